@@ -1,0 +1,1 @@
+"""Clusterers: arrays in, arrays out."""

@@ -1,0 +1,27 @@
+"""The facts about each language in languages.toml."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    model: str = ""
+    repair: bool = False
+    particle: str = ""
+    genitive: Sequence[str] = ()
+    copulas: Sequence[str] = ()
+    passive: Sequence[str] = ()
+    agent: Sequence[str] = ()
+    accusative: Sequence[str] = ()
+    main_verbs: Sequence[str] = ()
+
+
+@cache
+def language(code: str) -> Language:
+    known = tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))
+    return Language(code, **known.get(code, {}))

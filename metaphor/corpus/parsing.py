@@ -1,0 +1,168 @@
+"""The parse job: raw documents to CoNLL-U shards, on Spark, resumable by document.
+
+A document's key covers its text, its metadata and the model. A shard's receipt lists the keys
+of its documents, so a rerun parses only the documents that no shard holds.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from metaphor.corpus.annotate import annotator, choose_model
+from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.raw import Document, read_documents
+from metaphor.corpus.streams import open_text
+from metaphor.errors import MetaphorError
+from metaphor.runtime.spark import Spark
+from metaphor.settings import Settings
+from metaphor.store import paths
+from metaphor.store.receipts import Receipt, read_receipts, receipt_path, write_receipt
+
+VERSION = 1
+_SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
+_SMALLEST_TASK = 50_000
+
+
+class _Pending(NamedTuple):
+    file: InputFile
+    line: int
+    key: str
+    size: int
+
+
+@dataclass
+class Parsed:
+    """What a parse did, and the shards that now hold the input's documents."""
+
+    model: str
+    shards: list[Receipt] = field(default_factory=list)
+    parsed: int = 0
+    reused: int = 0
+    empty: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Shards:
+    folder: str
+    suffix: str
+
+    def write(self, documents: list[tuple[str, str]], texts: list[str]) -> Receipt:
+        """Write one shard. `documents` holds the key and the file name of each text."""
+        label = re.sub(r"[^\w-]+", "-", documents[0][1].partition(".")[0])[-40:]
+        name = paths.attempt_name(f"{label}-{documents[0][0][:8]}")
+        data = "".join(texts).encode()
+        if self.suffix.endswith(".zst"):
+            data = pa.compress(data, "zstd", asbytes=True)
+        paths.write_bytes(f"{self.folder}/{name}{self.suffix}", data)
+        return write_receipt(self.folder, name, [name + self.suffix], documents=documents)
+
+    def narrow(self, shard: Receipt, keep: list[bool]) -> Receipt:
+        """A copy of a shard with only some of its documents."""
+        with open_text(f"{self.folder}/{shard['files'][0]}", newline="") as file:
+            texts = re.split(r"(?m)^(?=# newdoc id = )", file.read())[1:]
+        rows = [row for *row, kept in zip(shard["documents"], texts, keep, strict=True) if kept]
+        return self.write([document for document, _ in rows], [text for _, text in rows])
+
+
+def parse_into_run(files: list[InputFile], folder: str, settings: Settings, spark: Spark) -> Parsed:
+    """Parse into a run folder, which later drops the shards that its manifest does not list."""
+    return _parse(files, _Shards(folder, ".conllu.zst"), settings, spark, lambda _: False)
+
+
+def parse_into_folder(
+    files: list[InputFile], folder: str, settings: Settings, spark: Spark
+) -> Parsed:
+    """Parse into the user's folder. What other inputs put there stays; outdated shards go."""
+    names = {file.name for file in files}
+    result = _parse(files, _Shards(folder, ".conllu"), settings, spark, lambda n: n not in names)
+    current = {shard["name"] for shard in result.shards}
+    for shard in read_receipts(folder):
+        if shard["name"] not in current:
+            paths.remove(f"{folder}/{receipt_path(shard)}")
+    for name in paths.names_in(folder):
+        ours = re.fullmatch(r"(.*-[0-9a-f]{8}-[0-9a-f]{8})\.conllu", name)
+        if ours and ours[1] not in current:
+            paths.remove(f"{folder}/{name}")
+    return result
+
+
+def _parse(
+    files: list[InputFile],
+    shards: _Shards,
+    settings: Settings,
+    spark: Spark,
+    is_foreign: Callable[[str], bool],
+) -> Parsed:
+    model, version = choose_model(settings.lang, settings.parse.model)
+    result = Parsed(f"{model.rpartition('/')[2]} {version}")
+    recipe = VERSION, settings.lang, result.model
+    pending: dict[str, _Pending] = {}
+    for file in files:
+        for document in read_documents(file, settings.encoding):
+            if not document.text.strip():
+                result.empty.append(f"{document.id} in {file.name}")
+                continue
+            key = paths.digest(recipe, document.id, document.text, document.metadata, file.name)
+            while key in pending:  # The same record twice is two documents.
+                key = paths.digest(key)
+            pending[key] = _Pending(file, document.line, key, len(document.text))
+    if not pending:
+        raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.")
+
+    wanted, held = len(pending), set()
+    # The smallest first: a narrowed copy comes before the shard that it was made from.
+    for shard in sorted(read_receipts(shards.folder), key=lambda s: len(s["documents"])):
+        keep = [
+            key not in held and (key in pending or is_foreign(name))
+            for key, name in shard["documents"]
+        ]
+        if any(keep):
+            result.shards.append(shard if all(keep) else shards.narrow(shard, keep))
+            held.update(key for key, _ in result.shards[-1]["documents"])
+    todo = [document for key, document in pending.items() if key not in held]
+    result.parsed, result.reused = len(todo), wanted - len(todo)
+    if todo:
+        # Each task streams its files from the start, so their number is bounded.
+        size = max(_SMALLEST_TASK, sum(d.size for d in todo) // max(64, 4 * spark.cores))
+        work = partial(_parse_task, shards, settings.lang, model, settings.encoding)
+        for written in spark.map(work, list(_groups(todo, size)), "Parsing"):
+            result.shards += written
+    return result
+
+
+def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
+    group, filled = [], 0
+    for document in documents:
+        group.append(document)
+        filled += document.size
+        if filled >= size:
+            yield group
+            group, filled = [], 0
+    if group:
+        yield group
+
+
+def _parse_task(
+    shards: _Shards, lang: str, model: str, encoding: str, task: list[_Pending]
+) -> list[Receipt]:
+    documents, receipts = _reread(task, encoding), []
+    for group in _groups(task, _SHARD):
+        texts = annotator(lang, model).annotate([next(documents) for _ in group])
+        receipts.append(shards.write([(d.key, d.file.name) for d in group], texts))
+    return receipts
+
+
+def _reread(task: list[_Pending], encoding: str) -> Iterator[Document]:
+    for file, group in groupby(task, lambda document: document.file):
+        sizes = {document.line: document.size for document in group}
+        documents = read_documents(file, encoding, sizes)
+        for size in sizes.values():
+            document = next(documents, None)
+            if document is None or len(document.text) != size:
+                raise MetaphorError(f"{paths.shown(file.url)} changed while it was read. Run again.")
+            yield document

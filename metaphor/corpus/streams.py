@@ -1,0 +1,63 @@
+"""Opening an input file: decompression, decoding, and what to say when either fails."""
+
+import io
+import lzma
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, cast
+
+import pyarrow as pa
+
+from metaphor.errors import MetaphorError
+from metaphor.store import paths
+
+_CODECS = {"gz": "gzip", "bz2": "bz2", "zst": "zstd", "xz": "xz"}
+
+
+def compression(url: str) -> str | None:
+    return _CODECS.get(url.rpartition(".")[2].lower())
+
+
+def uncompressed_name(name: str) -> str:
+    return name.rpartition(".")[0] if compression(name) else name
+
+
+@contextmanager
+def reading(url: str, encoding: str = "utf-8") -> Iterator[None]:
+    """Turn a failure to read this file into a message that names it and the cause."""
+    name = paths.shown(url)
+    try:
+        yield
+    except UnicodeError:
+        raise MetaphorError(
+            f"{name} is not valid {encoding}. Name its encoding with --encoding, "
+            "for example --encoding latin-1, cp1251 or utf-16."
+        ) from None
+    except (OSError, EOFError, lzma.LZMAError) as error:
+        if compression(url) and getattr(error, "errno", None) is None:
+            raise MetaphorError(
+                f"{name} is truncated or damaged ({error}). Fetch or compress it again."
+            ) from None
+        cause = getattr(error, "strerror", None) or paths.shown(str(error))
+        raise MetaphorError(f"Cannot read {name}: {cause}.") from None
+
+
+@contextmanager
+def open_bytes(url: str) -> Iterator[IO[bytes]]:
+    """The decompressed content. Unlike some others, these decoders all notice a cut-off file."""
+    with paths.open_file(url) as file:
+        codec = compression(url)
+        if codec is None:
+            yield file
+        elif codec == "xz":
+            with lzma.open(file) as stream:
+                yield cast("IO[bytes]", stream)
+        else:
+            with pa.CompressedInputStream(file, codec) as stream:
+                yield stream
+
+
+@contextmanager
+def open_text(url: str, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
+    with reading(url, encoding), open_bytes(url) as stream:
+        yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)

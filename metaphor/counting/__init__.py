@@ -1,0 +1,1 @@
+"""From arcs to counted relations, on Spark."""

@@ -1,0 +1,121 @@
+"""A batch in the terms of the relation rules: lemmas, word classes and roles.
+
+Each sentence is read in the scheme that knows most of its labels. A corpus may therefore mix
+schemes, and no result depends on where the input was cut.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from metaphor.corpus.batch import Batch, Ints
+from metaphor.corpus.languages import Language
+from metaphor.corpus.schemes import Role, Scheme, Tag, read_tags
+from metaphor.runtime.compiled import kernel
+from metaphor.text import normalise
+
+Mask = NDArray[np.bool_]
+
+_NO_LEMMA = ["_", "--", "@card@", "<unknown>", ""]
+
+
+class Lemmas:
+    """Lemmas by number. Number 0 is the empty string: no lemma, or no preposition."""
+
+    def __init__(self) -> None:
+        self.numbers = {"": 0}
+
+    def add(self, lemmas: Iterable[str]) -> Ints:
+        numbers = self.numbers
+        return np.fromiter((numbers.setdefault(lemma, len(numbers)) for lemma in lemmas), np.int32)
+
+    def add_column(self, column: pa.ChunkedArray) -> Ints:
+        encoded = column.combine_chunks().dictionary_encode()
+        return self.add(map(normalise, encoded.dictionary.to_pylist()))[encoded.indices.to_numpy()]
+
+    def among(self, numbers: Ints, lemmas: Iterable[str]) -> Mask:
+        return np.isin(numbers, [self.numbers[lemma] for lemma in lemmas if lemma in self.numbers])
+
+
+@dataclass
+class Analysed:
+    batch: Batch
+    lemmas: Lemmas
+    lemma: Ints  # for each token
+    tag: NDArray[np.uint16]
+    sentence: Ints
+    role: Ints  # for each arc
+    scheme: Ints  # for each sentence; -1 where its labels fit more than one
+    unknown: Ints  # for each sentence, its arcs whose label the scheme lacks
+
+    def arcs(self, role: Role) -> tuple[Ints, Ints]:
+        """The heads and the dependents of the arcs that can have this role."""
+        chosen = np.flatnonzero(self.role & int(role) != 0)
+        return self.batch.head[chosen], self.batch.dependent[chosen]
+
+    def tagged(self, tokens: Ints, tag: Tag) -> Mask:
+        return np.asarray(self.tag[tokens] & int(tag) != 0)
+
+    def spelled(self, tokens: Ints, lemmas: Iterable[str]) -> Mask:
+        return self.lemmas.among(self.lemma[tokens], lemmas)
+
+
+def analyse(
+    batch: Batch, schemes: tuple[Scheme, ...], language: Language, proper_names: bool
+) -> Analysed:
+    words, lemmas = batch.words, Lemmas()
+    missing = pc.is_in(words["lemma"], pa.array(_NO_LEMMA))
+    lemma = lemmas.add_column(pc.if_else(missing, words["form"], words["lemma"]))
+
+    tags = _tags(words, schemes)
+    if proper_names:
+        tags[tags & Tag.NAME != 0] |= int(Tag.NOUN)
+    tags[(tags & Tag.AUXILIARY != 0) & lemmas.among(lemma, language.main_verbs)] |= int(Tag.VERB)
+    copula = (tags & Tag.VERB != 0) & lemmas.among(lemma, language.copulas)
+    tags[copula] = tags[copula] & int(~Tag.VERB) | int(Tag.AUXILIARY)
+    tags[:, lemma == 0] = 0
+
+    roles = [[scheme.role(label) for scheme in schemes] for label in batch.labels]
+    table = np.array([-1 if r is None else r for row in roles for r in row], np.int32)
+    sentence = np.repeat(np.arange(len(batch.text), dtype=np.int32), np.diff(batch.first_token))
+    tag, role, scheme, unknown = _in_best_scheme(
+        table.reshape(-1, len(schemes)), tags, batch.word, sentence, batch.dependent, batch.label
+    )
+    return Analysed(batch, lemmas, lemma[batch.word], tag, sentence, role, scheme, unknown)
+
+
+def _tags(words: pa.Table, schemes: tuple[Scheme, ...]) -> NDArray[np.uint16]:
+    """Schemes x words."""
+    joined = pc.binary_join_element_wise(words["upos"], words["xpos"], words["feats"], "\t")
+    encoded = joined.combine_chunks().dictionary_encode()
+    distinct = [tags.split("\t") for tags in encoded.dictionary.to_pylist()]
+    table = np.array([[read_tags(s, *tags) for tags in distinct] for s in schemes], np.uint16)
+    return np.ascontiguousarray(table[:, encoded.indices.to_numpy()])
+
+
+@kernel
+def _in_best_scheme(
+    roles: Ints, tags: NDArray[np.uint16], word: Ints, sentence: Ints, dependent: Ints, label: Ints
+) -> tuple[NDArray[np.uint16], Ints, Ints, Ints]:
+    sentences, schemes = sentence[-1] + 1 if len(sentence) else 0, roles.shape[1]
+    misses = np.zeros((sentences, schemes), np.int32)
+    for arc in range(len(label)):
+        missed, row = misses[sentence[dependent[arc]]], roles[label[arc]]
+        for scheme in range(schemes):
+            missed[scheme] += row[scheme] < 0
+    best, decided = np.empty(sentences, np.int32), np.empty(sentences, np.int32)
+    unknown = np.empty(sentences, np.int32)
+    for index in range(sentences):
+        best[index] = np.argmin(misses[index])
+        unknown[index] = misses[index, best[index]]
+        decided[index] = best[index] if np.sum(misses[index] == unknown[index]) == 1 else -1
+    tag, role = np.empty(len(word), np.uint16), np.empty(len(label), np.int32)
+    for token in range(len(word)):
+        tag[token] = tags[best[sentence[token]], word[token]]
+    for arc in range(len(label)):
+        role[arc] = max(0, roles[label[arc], best[sentence[dependent[arc]]]])
+    return tag, role, decided, unknown

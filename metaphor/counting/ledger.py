@@ -1,0 +1,177 @@
+"""What only the driver can work out, because a piece does not know what came before it.
+
+Here segments get their documents, broken sentences get their line numbers, and the corpus as a
+whole is checked for signs that it was misread.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.pieces import Piece
+from metaphor.errors import MetaphorError
+from metaphor.store import paths
+from metaphor.store.folder import RunFolder
+from metaphor.store.parquet import read_table
+from metaphor.store.receipts import Receipt
+
+_TOLERATED_SENTENCES = 100  # Shares mean little in less text than this.
+_MOST_UNKNOWN_LABELS = 0.25  # of a file's tokens
+_FEWEST_RELATIONS = 0.01  # per token; prose has about 0.15
+
+
+@dataclass(slots=True)
+class _Document:
+    id: str
+    file: InputFile
+    metadata: str | None
+    sentences: int = 0
+    tokens: int = 0
+    row: int = -1
+
+
+class Ledger:
+    def __init__(self, folder: RunFolder, pieces: list[Piece], receipts: list[Receipt]) -> None:
+        self._receipts = receipts
+        self._documents: list[_Document] = []
+        self._segments: list[tuple[str, int, int, _Document, int]] = []
+        self._skipped: dict[InputFile, list[tuple[int, str]]] = defaultdict(list)
+        self._totals: dict[InputFile, Counter[str]] = defaultdict(Counter)
+        self.relations_by_part = Counter[str]()
+
+        segments, broken, lines = defaultdict(list), defaultdict(list), {}
+        for receipt in receipts:
+            keys = receipt["pieces"]
+            lines.update(zip(keys, receipt["lines"], strict=True))
+            for piece, line, cause in receipt["broken"]:
+                broken[keys[piece]].append((line, cause))
+            for part in receipt["parts"]:
+                table = read_table(folder / f"parts/{part['name']}.segments.parquet")
+                for number, row in enumerate(table.to_pylist()):
+                    segments[keys[row["piece"]]].append((part["name"], number, row))
+
+        for piece in pieces:
+            if piece.start == 0:
+                document, marks, lines_before = _Document(piece.file.stem, piece.file, None), 0, 0
+            key = piece.key
+            for line, cause in broken[key]:
+                self._skipped[piece.file].append((lines_before + line, cause))
+            lines_before += lines[key]
+            for part, number, row in segments[key]:
+                if row["starts_document"]:
+                    marks += 1
+                    name = row["id"] or f"{piece.file.stem}:{marks}"
+                    document = _Document(name, piece.file, row["metadata"])
+                self._enter(part, number, row, document)
+
+        self._documents.sort(key=lambda document: (document.id, document.file.name))
+        for number, document in enumerate(self._documents):
+            document.row = number
+
+    def _enter(self, part: str, number: int, row: dict[str, Any], document: _Document) -> None:
+        if not row["sentences"]:
+            return
+        if not document.sentences:
+            self._documents.append(document)
+        self._segments.append((part, number, row["first_sentence"], document, document.sentences))
+        document.sentences += row["sentences"]
+        document.tokens += row["tokens"]
+        self.relations_by_part[part] += row["relations"]
+        totals = self._totals[document.file]
+        for name in "sentences", "tokens", "relations", "unknown_labels":
+            totals[name] += row[name]
+
+    def check(self, max_broken: float) -> None:
+        """Stop where the counts would look like a result but come from a misread corpus."""
+        files = list({*self._totals, *self._skipped})
+        for file in sorted(files, key=lambda file: file.url):
+            self._check_broken([file], max_broken, _TOLERATED_SENTENCES)
+            if self._totals[file]["sentences"] > _TOLERATED_SENTENCES:
+                self._check_labels(paths.shown(file.url), self._totals[file])
+        total = sum(self._totals.values(), Counter[str]())
+        self._check_broken(files, max_broken, _TOLERATED_SENTENCES if total else 0)
+        if not total:
+            raise MetaphorError("The input holds no sentences.")
+        whole = paths.shown(files[0].url) if len(files) == 1 else "The corpus"
+        self._check_labels(whole, total)
+        if total["sentences"] > _TOLERATED_SENTENCES and (
+            total["relations"] < _FEWEST_RELATIONS * total["tokens"]
+        ):
+            raise MetaphorError(
+                f"{whole} yields only {total['relations']:,} relations in {total['tokens']:,} "
+                "tokens. Check that it has part-of-speech tags and dependency labels."
+            )
+
+    def _check_broken(self, files: list[InputFile], limit: float, tolerated: int) -> None:
+        broken = sum(len(self._skipped[file]) for file in files)
+        sentences = broken + sum(self._totals[file]["sentences"] for file in files)
+        if sentences > tolerated and broken > limit * sentences:
+            file = min((file for file in files if self._skipped[file]), key=lambda file: file.url)
+            line, cause = self._skipped[file][0]
+            advice = (
+                "If it was never parsed for dependencies, give its raw text instead."
+                if "no head" in cause
+                else "Check that the file is CoNLL-U, or raise extract.max_broken to skip them."
+            )
+            raise MetaphorError(
+                f"{broken:,} of {sentences:,} sentences are broken. The first is in "
+                f"{paths.shown(file.url)} at line {line}: {cause}. {advice}"
+            )
+
+    def _check_labels(self, where: str, totals: Counter[str]) -> None:
+        if totals["unknown_labels"] > _MOST_UNKNOWN_LABELS * totals["tokens"]:
+            seen = sum((Counter(r["unknown_labels"]) for r in self._receipts), Counter[str]())
+            examples = ", ".join(label for label, _ in seen.most_common(6)) or "mixed schemes"
+            raise MetaphorError(
+                f"{where} has dependency labels of no known scheme ({examples}). "
+                "The known schemes are Universal Dependencies, ClearNLP and TIGER."
+            )
+
+    def tables(self) -> dict[str, pa.Table]:
+        documents, segments = self._documents, self._segments
+        skipped = [
+            {"file": paths.shown(file.url), "line": line, "cause": cause}
+            for file in sorted(self._skipped, key=lambda file: file.url)
+            for line, cause in self._skipped[file]
+        ]
+        schema = pa.schema({"file": pa.string(), "line": pa.int64(), "cause": pa.string()})
+        return {
+            "origins": pa.table(
+                {
+                    "id": [document.id for document in documents],
+                    "file": [document.file.name for document in documents],
+                    "sentences": [document.sentences for document in documents],
+                    "tokens": [document.tokens for document in documents],
+                    "metadata": pa.array([document.metadata for document in documents], pa.string()),
+                }
+            ),
+            "segments": pa.table(
+                {
+                    "part": [segment[0] for segment in segments],
+                    "segment": [segment[1] for segment in segments],
+                    "first_sentence": [segment[2] for segment in segments],
+                    "document": [segment[3].row for segment in segments],
+                    "sentences_before": [segment[4] for segment in segments],
+                }
+            ).sort_by([("part", "ascending"), ("segment", "ascending")]),
+            "skipped": pa.Table.from_pylist(skipped, schema),
+        }
+
+    def counters(self) -> dict[str, Any]:
+        parts = (part for receipt in self._receipts for part in receipt["parts"])
+        schemes = sum((Counter(part["schemes"]) for part in parts), Counter[str]())
+        sentences = sum(document.sentences for document in self._documents)
+        ids = Counter(document.id for document in self._documents)
+        repeated = [name for name, count in ids.items() if count > 1]
+        return {
+            "documents": len(self._documents),
+            "sentences": sentences,
+            "tokens": sum(document.tokens for document in self._documents),
+            "schemes": [name for name, count in schemes.most_common() if 100 * count > sentences],
+            "broken_sentences": sum(map(len, self._skipped.values())),
+            "unknown_labels": sum(totals["unknown_labels"] for totals in self._totals.values()),
+            "repeated_ids": {"count": len(repeated), "examples": repeated[:5]},
+        }

@@ -1,0 +1,197 @@
+"""The relation rules, applied to whole columns. They see roles and word classes, never labels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from metaphor.corpus.batch import Ints
+from metaphor.corpus.languages import Language
+from metaphor.corpus.schemes import Role, Tag
+from metaphor.counting.analysed import Analysed, Mask
+from metaphor.relations import RELATIONS
+
+SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND = range(len(RELATIONS))
+_LONGEST_CHAIN = 6  # "would have been being built" has four auxiliaries
+
+
+class Occurrences(NamedTuple):
+    noun_token: Ints
+    predicate_token: Ints
+    relation: Ints
+    predicate: Ints  # a lemma's number, with the verb's particle
+    preposition: Ints
+
+
+class _Links(NamedTuple):
+    """Words that depend on a governor, directly or through a preposition (else -1)."""
+
+    governor: Ints
+    word: Ints
+    preposition: Ints
+
+    def where(self, mask: Mask) -> "_Links":
+        rows = np.flatnonzero(mask)
+        return _Links(self.governor[rows], self.word[rows], self.preposition[rows])
+
+
+def find_occurrences(analysed: Analysed, language: Language) -> Occurrences:
+    return _Rules(analysed, language).occurrences()
+
+
+class _Rules:
+    def __init__(self, analysed: Analysed, language: Language) -> None:
+        self.tokens, self.language = analysed, language
+        self.marker = self._first_child(Role.MARKER)
+        self.first_conjunct, self.later_conjunct = self._coordinations()
+        self.verb_below, self.passive = self._verb_groups()
+        self.complements = self._direct(Role.COMPLEMENT, Tag.ADPOSITION)
+        self.found: list[tuple[Ints, ...]] = []
+
+    def occurrences(self) -> Occurrences:
+        self._verb_relations()
+        self._noun_relations()
+        noun, predicate, relation, preposition = map(np.concatenate, zip(*self.found, strict=True))
+        lemma = self._with_particles(predicate, relation)
+        return Occurrences(noun, predicate, relation, lemma, self._lemma_of(preposition))
+
+    def _verb_relations(self) -> None:
+        subjects = self._of_verbs(self._direct(Role.SUBJECT))
+        self._add(subjects, np.where(self.passive[subjects.governor], DOBJ, SUBJ))
+        self._add(self._of_verbs(self._direct(Role.PASSIVE_SUBJECT)), DOBJ)
+        self._add(self._of_verbs(self._direct(Role.AGENT)), SUBJ)
+        self._add(self._of_verbs(self._through(Role.AGENT)), SUBJ)
+
+        objects = self._of_verbs(self._direct(Role.OBJECT))
+        bare = (objects.preposition < 0) | self._marked_by(objects, self.language.accusative)
+        self._add(objects.where(bare), DOBJ)
+        # A participle with no auxiliary has an agent too: "damage done by war".
+        helped = self._first_child(Role.AUXILIARY) >= 0
+        for links in objects.where(~bare), self._of_verbs(self._direct(Role.INDIRECT)):
+            verb = links.governor
+            passive = self.passive[verb] | self.tokens.tagged(verb, Tag.PARTICIPLE) & ~helped[verb]
+            agent = passive & self._marked_by(links, self.language.agent)
+            self._add(links, np.where(agent, SUBJ, IOBJ))
+
+    def _noun_relations(self) -> None:
+        tagged, genitive = self.tokens.tagged, self.language.genitive
+        prepositional = self._through(Role.PREPOSITION)
+        self._add(self._of_verbs(prepositional), IOBJ)
+        prepositional = prepositional.where(tagged(prepositional.governor, Tag.NOUN))
+        self._add(prepositional.where(self._marked_by(prepositional, genitive)), GENITIVE)
+
+        modifiers = self._direct(Role.MODIFIER, Tag.NOUN)
+        by_case = tagged(modifiers.word, Tag.GENITIVE) & (modifiers.preposition < 0)
+        self._add(modifiers.where(by_case | self._marked_by(modifiers, genitive)), GENITIVE)
+        self._add(self._direct(Role.POSSESSOR, Tag.NOUN), GENITIVE)
+        self._add(self._direct(Role.COMPOUND, Tag.NOUN), COMPOUND)
+
+        adjectives = self._direct(Role.ADJECTIVE, Tag.NOUN)
+        noun, adjective, none = adjectives.where(tagged(adjectives.word, Tag.ADJECTIVE | Tag.VERB))
+        self._add(_Links(adjective, noun, none), AMOD)
+
+    def _add(self, links: _Links, relation: int | Ints) -> None:
+        rows = np.flatnonzero(self.tokens.tagged(links.word, Tag.NOUN))
+        relations = np.broadcast_to(relation, links.word.shape)[rows].astype(np.int32)
+        preposition = np.where(relations == IOBJ, links.preposition[rows], -1)
+        self.found.append((links.word[rows], links.governor[rows], relations, preposition))
+
+    def _direct(self, role: Role, under: Tag | None = None) -> _Links:
+        """Arcs of a role, each repeated for the words that are coordinated with its dependent."""
+        head, first = self.tokens.arcs(role)
+        if under:
+            rows = np.flatnonzero(self.tokens.tagged(head, under))
+            head, first = head[rows], first[rows]
+        rows, partners = _join(first, self.first_conjunct)
+        later = self.later_conjunct[partners]
+        shared = np.where(self.marker[later] >= 0, self.marker[later], self.marker[first[rows]])
+        return _Links(
+            np.concatenate([head, head[rows]]),
+            np.concatenate([first, later]),
+            np.concatenate([self.marker[first], shared]),
+        )
+
+    def _through(self, role: Role) -> _Links:
+        """Arcs of a role that lead to a preposition, followed on to its complements."""
+        head, preposition, _ = self._direct(role)
+        governor, spoken = self._nobody(), self._nobody()
+        governor[preposition], spoken[preposition] = head, preposition
+        # In "out of", the second preposition hangs on the first.
+        inner = np.flatnonzero(governor[head] >= 0)
+        inner = inner[self.tokens.tagged(head[inner], Tag.ADPOSITION)]
+        governor[preposition[inner]], spoken[preposition[inner]] = governor[head[inner]], head[inner]
+        above, word, _ = self.complements
+        links = _Links(governor[above], word, spoken[above])
+        return links.where(links.governor >= 0)
+
+    def _of_verbs(self, links: _Links) -> _Links:
+        links = links._replace(governor=self.verb_below[links.governor])
+        return links.where(self.tokens.tagged(links.governor, Tag.VERB))
+
+    def _marked_by(self, links: _Links, prepositions: Sequence[str]) -> Mask:
+        return self.tokens.lemmas.among(self._lemma_of(links.preposition), prepositions)
+
+    def _lemma_of(self, tokens: Ints) -> Ints:
+        return np.where(tokens >= 0, self.tokens.lemma[tokens], 0)
+
+    def _nobody(self) -> Ints:
+        return np.full(len(self.tokens.lemma), -1, np.int32)
+
+    def _first_child(self, role: Role) -> Ints:
+        child, (head, dependent) = self._nobody(), self.tokens.arcs(role)
+        child[head[::-1]] = dependent[::-1]
+        return child
+
+    def _coordinations(self) -> tuple[Ints, Ints]:
+        """Pairs of a coordination's first member and a later one, sorted by the first."""
+        earlier = self._nobody()
+        head, dependent = self.tokens.arcs(Role.CONJUNCT | Role.CONJUNCTION)
+        earlier[dependent] = head
+        first, later = self.tokens.arcs(Role.CONJUNCT)
+        climbing = np.flatnonzero(earlier[first] >= 0)
+        while len(climbing):
+            first[climbing] = earlier[first[climbing]]
+            climbing = climbing[earlier[first[climbing]] >= 0]
+        order = np.argsort(first, kind="stable")
+        return first[order], later[order]
+
+    def _verb_groups(self) -> tuple[Ints, Mask]:
+        """For each token, the last verb of the chain that it heads; and which verbs are passive."""
+        tokens, auxiliaries = self.tokens, self.language.passive
+        passive = np.zeros(len(tokens.lemma), bool)
+        passive[tokens.arcs(Role.PASSIVE_MARKER | Role.PASSIVE_SUBJECT)[0]] = True
+        verb, helper = tokens.arcs(Role.AUXILIARY)
+        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = True
+
+        helper, verb = tokens.arcs(Role.CHAIN)
+        linked = tokens.tagged(helper, Tag.AUXILIARY) & tokens.tagged(verb, Tag.VERB | Tag.AUXILIARY)
+        helper, verb = helper[linked], verb[linked]
+        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = True
+        below = np.arange(len(passive), dtype=np.int32)
+        below[helper[::-1]] = verb[::-1]
+        for _ in range(_LONGEST_CHAIN):
+            below[helper] = below[below[helper]]
+        return below, passive
+
+    def _with_particles(self, predicate: Ints, relation: Ints) -> Ints:
+        lemma = self.tokens.lemma[predicate]
+        if not self.language.particle:
+            return lemma
+        particle = self._first_child(Role.PARTICLE)[predicate]
+        rows = np.flatnonzero((particle >= 0) & (relation <= IOBJ))
+        spelling = list(self.tokens.lemmas.numbers)
+        keys = lemma[rows].astype(np.int64) * len(spelling) + self.tokens.lemma[particle[rows]]
+        distinct, inverse = np.unique(keys, return_inverse=True)
+        pattern = "{1}{0}" if self.language.particle == "prefix" else "{0} {1}"
+        pairs = (divmod(key, len(spelling)) for key in distinct.tolist())
+        joined = (pattern.format(spelling[verb], spelling[word]).strip() for verb, word in pairs)
+        lemma[rows] = self.tokens.lemmas.add(joined)[inverse]
+        return lemma
+
+
+def _join(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
+    """Every pair of positions at which the two arrays are equal."""
+    low = np.searchsorted(sorted_keys, keys)
+    matches = np.searchsorted(sorted_keys, keys, side="right") - low
+    rows = np.repeat(np.arange(len(keys)), matches)
+    return rows, np.arange(len(rows)) + (low - np.cumsum(matches) + matches)[rows]

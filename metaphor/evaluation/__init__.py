@@ -1,0 +1,1 @@
+"""Measures against gold data and blind judges."""

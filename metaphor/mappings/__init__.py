@@ -1,0 +1,1 @@
+"""From concepts to metaphors, and the evidence for them."""

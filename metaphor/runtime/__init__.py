@@ -1,0 +1,1 @@
+"""What the stages run on: Spark, compiled kernels and progress bars."""

@@ -1,0 +1,20 @@
+"""What this process may use of the machine."""
+
+import os
+
+from dask.system import cpu_count
+
+
+def cores() -> int:
+    """Usable cores, within any affinity mask and container quota."""
+    return int(cpu_count())
+
+
+def memory() -> int:
+    """Usable memory in bytes, within any container limit."""
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    try:
+        with open("/sys/fs/cgroup/memory.max") as limit:
+            return min(physical, int(limit.read()))
+    except (OSError, ValueError):
+        return physical

@@ -1,0 +1,156 @@
+"""Running tasks on Spark.
+
+Tasks read and write their own files and return small receipts, so no data crosses the JVM
+and a bare SparkContext is enough. It starts only when a task has to run.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import sys
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from metaphor.errors import MetaphorError
+from metaphor.runtime.machine import cores
+from metaphor.runtime.progress import progress
+
+if TYPE_CHECKING:
+    from pyspark import SparkContext
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MARK = "metaphor-task-error:"
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_LOCAL = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # The JVM only schedules, so its optimising compiler and parallel collector are waste.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    # Spark already runs a task on each core.
+    **{f"spark.executorEnv.{variable}": "1" for variable in _THREAD_VARIABLES},
+}
+
+
+class Spark:
+    """Spark as the caller or spark-submit set it up, or else a local one."""
+
+    def __init__(self, options: dict[str, str] | None = None) -> None:
+        self._options = options or {}
+        self._context: SparkContext | None = None
+        self._ours = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        if self._context is not None and self._ours:
+            self._context.stop()
+        self._context = None
+
+    @property
+    def context(self) -> SparkContext:
+        if self._context is None:
+            from pyspark import SparkContext
+
+            self._ours = SparkContext._active_spark_context is None
+            if self._ours and "PYSPARK_GATEWAY_PORT" not in os.environ:
+                self._context = _start_local(self._options)
+            else:
+                self._context = SparkContext.getOrCreate()
+        return self._context
+
+    @property
+    def cores(self) -> int:
+        return self.context.defaultParallelism
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], description: str
+    ) -> list[Result]:
+        """Run `work` on each task. A task's MetaphorError stops the job and is raised here."""
+        if not tasks:
+            return []
+        from py4j.protocol import Py4JJavaError
+
+        context, group, finished = self.context, uuid.uuid4().hex, threading.Event()
+        context.setJobGroup(group, description)
+        with progress(description, len(tasks)) as report:
+            watcher = threading.Thread(target=_watch, args=(context, group, report, finished))
+            watcher.start()
+            try:
+                return context.parallelize(tasks, len(tasks)).map(partial(_guard, work)).collect()
+            except Py4JJavaError as error:
+                if marked := re.search(f'{_MARK}(".*")', str(error.java_exception)):
+                    raise MetaphorError(json.loads(marked[1])) from None
+                raise
+            finally:
+                finished.set()
+                watcher.join()
+
+
+def _guard(work: Callable[[Any], Any], task: Any) -> Any:
+    try:
+        return work(task)
+    except (MetaphorError, OSError) as error:
+        # Only the text of an exception comes back through the JVM.
+        raise RuntimeError(_MARK + json.dumps(str(error))) from None
+
+
+def _watch(
+    context: SparkContext, group: str, report: Callable[[int], None], finished: threading.Event
+) -> None:
+    tracker = context.statusTracker()
+    while not finished.wait(0.5):
+        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group)))
+        stages = (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)
+        report(sum(stage.numCompletedTasks for stage in stages if stage))
+
+
+def _start_local(options: dict[str, str]) -> SparkContext:
+    from pyspark import SparkConf, SparkContext
+    from pyspark.errors import PySparkRuntimeError
+    from pyspark.java_gateway import launch_gateway
+
+    _require_java()
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    settings = {"spark.master": f"local[{cores()}]", **_LOCAL, **options}
+    conf = SparkConf(loadDefaults=False).setAppName("metaphor").setAll(list(settings.items()))
+    gateway = SparkContext._gateway
+    if gateway is None:
+        # Launching the JVM ourselves is the only way to keep its first lines off the screen.
+        with tempfile.TemporaryFile("w+") as log:
+            try:
+                gateway = launch_gateway(conf, {"stderr": log, "stdout": log})
+            except PySparkRuntimeError:
+                log.seek(0)
+                raise MetaphorError(
+                    f"Spark did not start. It needs Java 17 or 21. Java said:\n{log.read()[-800:]}"
+                ) from None
+    context = SparkContext(conf=conf, gateway=gateway)
+    context.setLogLevel("OFF")
+    return context
+
+
+def _require_java() -> None:
+    beside_python = os.path.join(sys.prefix, "lib", "jvm")
+    if "JAVA_HOME" not in os.environ and os.path.isdir(beside_python):
+        os.environ["JAVA_HOME"] = beside_python  # A conda environment that was not activated.
+    if "JAVA_HOME" not in os.environ and not shutil.which("java"):
+        raise MetaphorError(
+            "Spark needs Java 17 or 21, and none was found. Run the command through `pixi run`, "
+            "or install Java (for example `apt install openjdk-17-jre-headless`)."
+        )

@@ -1,0 +1,149 @@
+"""Typed settings, from a TOML file and from options. docs/settings.md describes each."""
+
+import codecs
+import difflib
+import tomllib
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
+
+from metaphor.errors import MetaphorError
+from metaphor.store import paths
+
+Relation = Literal["subj", "dobj", "iobj", "amod", "genitive", "compound"]
+Method = Literal["transfer", "hgfc", "ward"]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ParseSettings(_Section):
+    model: str | None = None
+
+
+class ExtractSettings(_Section):
+    proper_names: bool = False
+    max_broken: Annotated[float, Field(ge=0, le=1)] = 0.1
+    piece_bytes: Annotated[int, Field(ge=64, le=1 << 29)] = 48 << 20
+
+
+class NounSettings(_Section):
+    count: Annotated[int, Field(ge=2)] = 2000
+    source: str | None = None
+    words: list[str] = []
+
+
+class SimilaritySettings(_Section):
+    relations: Annotated[list[Relation], Field(min_length=1)] = [
+        "subj",
+        "dobj",
+        "iobj",
+        "amod",
+        "genitive",
+        "compound",
+    ]
+    prepositions: bool = True
+    weighting: Literal["association", "frequency"] = "association"
+    min_feature_count: PositiveInt = 5
+    neighbours: NonNegativeInt = 30
+    scale_neighbour: PositiveInt = 20
+    sharpness: PositiveFloat = 2.0
+
+
+class ConceptSettings(_Section):
+    clusters: PositiveInt | None = None
+    level_rule: Literal["shrink", "paper"] = "shrink"
+    shrink: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    iterations: PositiveInt = 150
+    tolerance: Annotated[float, Field(ge=0)] = 5e-4
+    level: PositiveInt | None = None
+
+
+class MappingSettings(_Section):
+    method: Method = "transfer"
+    vectors: str = "default"
+    balance: str | None = None
+    resamples: PositiveInt = 40
+
+
+class Settings(_Section):
+    lang: Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}$")]
+    seed: NonNegativeInt = 0
+    encoding: str = "utf-8"
+    metadata: str | None = None
+    parse: ParseSettings = ParseSettings()
+    extract: ExtractSettings = ExtractSettings()
+    nouns: NounSettings = NounSettings()
+    similarity: SimilaritySettings = SimilaritySettings()
+    concepts: ConceptSettings = ConceptSettings()
+    mappings: MappingSettings = MappingSettings()
+    spark: dict[str, str | int | bool] = {}
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            "".encode(name)
+        except LookupError:
+            raise ValueError("no such encoding; try utf-8, latin-1, cp1251 or utf-16") from None
+        return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def load_settings(
+    config: paths.PathLike | None = None, overrides: Mapping[str, Any] | None = None
+) -> Settings:
+    """A file's settings with overrides such as `{"nouns.count": 500}`. None overrides nothing."""
+    values = _read(paths.absolute(config)) if config else {}
+    for key, value in (overrides or {}).items():
+        section, dot, name = key.partition(".")
+        if value is None:
+            continue
+        if not dot:
+            values[key] = value
+        elif isinstance(values.setdefault(section, {}), dict):
+            values[section][name] = value
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        where = f" (with {paths.shown(str(config))})" if config else ""
+        problems = "\n  ".join(_explain(problem) for problem in error.errors())
+        raise MetaphorError(f"The settings{where} are not valid:\n  {problems}") from None
+
+
+def _read(url: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(paths.read_bytes(url).decode("utf-8-sig"))
+    except OSError as error:
+        raise MetaphorError(f"Cannot read {paths.shown(url)}: {error.strerror}.") from None
+    except ValueError as error:
+        raise MetaphorError(f"{paths.shown(url)} is not TOML in UTF-8: {error}.") from None
+
+
+def setting_names() -> list[str]:
+    names = []
+    for name, field in Settings.model_fields.items():
+        section = type(field.default).model_fields if isinstance(field.default, _Section) else {}
+        names += [f"{name}.{key}" for key in section] or [name]
+    return names
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(key.lower(), setting_names(), 1, 0.5)
+        return f"{key}: no such setting." + (f" Did you mean {near[0]}?" if near else "")
+    if key == "lang":
+        return "lang: give the corpus's language as a code, such as --lang en."
+    return f"{key}: {problem['msg'].removeprefix('Value error, ')}."

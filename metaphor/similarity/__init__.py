@@ -1,0 +1,1 @@
+"""From counts to a graph of similar nouns, on Dask."""

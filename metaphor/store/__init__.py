@@ -1,0 +1,1 @@
+"""Where things are kept: paths, Parquet files and the run folder."""

@@ -1,0 +1,33 @@
+"""What a finished stage leaves in the manifest."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from metaphor.store import paths
+from metaphor.store.folder import RunFolder
+from metaphor.store.parquet import read_table, write_table
+
+
+@dataclass
+class Stage:
+    """`key` covers the stage's inputs, settings and version. Paths are relative to the run."""
+
+    key: str
+    tables: dict[str, list[str]] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)  # all that it needs, its tables included
+    counters: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+
+    def add(self, name: str, file: str) -> None:
+        self.tables.setdefault(name, []).append(file)
+        self.files.append(file)
+
+    def write(self, folder: RunFolder, name: str, table: pa.Table, **options: Any) -> None:
+        file = f"tables/{name}-{paths.attempt_name(self.key[:12])}.parquet"
+        write_table(folder / file, table, **options)
+        self.add(name, file)
+
+    def read(self, folder: RunFolder, name: str, columns: list[str] | None = None) -> pa.Table:
+        return pa.concat_tables(read_table(folder / file, columns) for file in self.tables[name])

@@ -1,0 +1,8 @@
+"""How words are spelled in every table."""
+
+import unicodedata
+
+
+def normalise(word: str) -> str:
+    """Lower case, NFC and single spaces: the form in which lemmas are stored and looked up."""
+    return unicodedata.normalize("NFC", " ".join(word.lower().split()))
