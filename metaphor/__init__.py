@@ -1,0 +1,40 @@
+"""Find conceptual metaphors in large corpora.
+
+Names load on first use, so that a question about a finished run never waits for Spark or Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metaphor.api import Run, demo, extract, open, parse, run
+    from metaphor.clustering.factorization import factorize
+    from metaphor.errors import MetaphorError
+    from metaphor.similarity.divergence import jensen_shannon
+
+__all__ = [
+    "MetaphorError",
+    "Run",
+    "demo",
+    "extract",
+    "factorize",
+    "jensen_shannon",
+    "open",
+    "parse",
+    "run",
+]
+_HOMES = {
+    "MetaphorError": "errors",
+    "factorize": "clustering.factorization",
+    "jensen_shannon": "similarity.divergence",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'metaphor' has no attribute {name!r}")
+    return getattr(import_module(f"metaphor.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

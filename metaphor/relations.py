@@ -1,6 +1,6 @@
 """The relations between a noun and a predicate. Stored occurrences number them in this order."""
 
-RELATIONS = ("subj", "dobj", "iobj", "amod", "genitive", "compound")
+RELATIONS = ("subj", "dobj", "iobj", "amod", "genitive", "compound", "nmod")
 
 
 def feature_name(predicate: str, relation: str, preposition: str = "") -> str:

@@ -2,9 +2,10 @@
 
 import codecs
 import difflib
+import os
 import tomllib
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     BaseModel,
@@ -21,7 +22,7 @@ from pydantic import (
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
-Relation = Literal["subj", "dobj", "iobj", "amod", "genitive", "compound"]
+Relation = Literal["subj", "dobj", "iobj", "amod", "genitive", "compound", "nmod"]
 Method = Literal["transfer", "hgfc", "ward"]
 
 
@@ -46,17 +47,10 @@ class NounSettings(_Section):
 
 
 class SimilaritySettings(_Section):
-    relations: Annotated[list[Relation], Field(min_length=1)] = [
-        "subj",
-        "dobj",
-        "iobj",
-        "amod",
-        "genitive",
-        "compound",
-    ]
+    relations: Annotated[list[Relation], Field(min_length=1)] = list(get_args(Relation))
     prepositions: bool = True
     weighting: Literal["association", "frequency"] = "association"
-    min_feature_count: PositiveInt = 5
+    min_feature_count: PositiveInt = 3
     neighbours: NonNegativeInt = 30
     scale_neighbour: PositiveInt = 20
     sharpness: PositiveFloat = 2.0
@@ -66,7 +60,7 @@ class ConceptSettings(_Section):
     clusters: PositiveInt | None = None
     level_rule: Literal["shrink", "paper"] = "shrink"
     shrink: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    iterations: PositiveInt = 150
+    iterations: PositiveInt = 120
     tolerance: Annotated[float, Field(ge=0)] = 5e-4
     level: PositiveInt | None = None
 
@@ -101,16 +95,30 @@ class Settings(_Section):
         return codecs.lookup(name).name.removesuffix("-sig")
 
 
+# The settings that have an option of their own.
+_OPTIONS = {
+    "model": "parse.model",
+    "proper_names": "extract.proper_names",
+    "nouns": "nouns.count",
+    "nouns_from": "nouns.source",
+    "words": "nouns.words",
+    "vectors": "mappings.vectors",
+    "balance": "mappings.balance",
+}
+
+
 def load_settings(
-    config: paths.PathLike | None = None, overrides: Mapping[str, Any] | None = None
+    config: paths.PathLike | None = None, changes: Mapping[str, Any] | None = None, **options: Any
 ) -> Settings:
-    """A file's settings with overrides such as `{"nouns.count": 500}`. None overrides nothing."""
+    """A file's settings, then changes like `{"nouns.count": 500}`, then the options that are set."""
     values = _read(paths.absolute(config)) if config else {}
-    for key, value in (overrides or {}).items():
+    given = {_OPTIONS.get(name, name): value for name, value in options.items() if value is not None}
+    for key, value in {**(changes or {}), **given}.items():
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
         section, dot, name = key.partition(".")
-        if value is None:
-            continue
-        if not dot:
+        if isinstance(value, Mapping):
+            values[key] = {**values.get(key, {}), **value}
+        elif not dot:
             values[key] = value
         elif isinstance(values.setdefault(section, {}), dict):
             values[section][name] = value

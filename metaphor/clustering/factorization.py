@@ -26,7 +26,7 @@ def factorize(
     clusters: int,
     seed: int = 0,
     *,
-    iterations: int = 150,
+    iterations: int = 120,
     tolerance: float = 5e-4,
 ) -> NDArray[np.float64]:
     """B, the items x clusters weights of a symmetric graph, scaled to the graph's sum.

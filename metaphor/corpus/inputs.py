@@ -26,6 +26,7 @@ class InputFile:
     size: int
     version: str
     kind: str
+    encoding: str = "utf-8"
 
     @property
     def stem(self) -> str:
@@ -34,7 +35,7 @@ class InputFile:
 
     @property
     def fingerprint(self) -> str:
-        return f"{paths.shown(self.url)}@{self.version}"
+        return f"{paths.shown(self.url)}@{self.version}:{self.encoding}"
 
 
 @dataclass
@@ -65,7 +66,8 @@ def find_inputs(
                 identity = url if "://" in url else os.path.realpath(url)
                 if identity not in seen:
                     seen.add(identity)
-                    inputs.files.append(InputFile(url, name, info["size"], paths.version(info), kind))
+                    version = paths.version(info)
+                    inputs.files.append(InputFile(url, name, info["size"], version, kind, encoding))
             else:
                 inputs.passed_over[paths.shown(url)] = "not CoNLL-U, JSON Lines or plain text"
                 usable += named

@@ -10,6 +10,7 @@ from importlib.resources import files
 @dataclass(frozen=True)
 class Language:
     code: str
+    naming: str = "{target} is {source}"
     model: str = ""
     repair: bool = False
     particle: str = ""

@@ -59,7 +59,7 @@ class _Shards:
         if self.suffix.endswith(".zst"):
             data = pa.compress(data, "zstd", asbytes=True)
         paths.write_bytes(f"{self.folder}/{name}{self.suffix}", data)
-        return write_receipt(self.folder, name, [name + self.suffix], documents=documents)
+        return write_receipt(self.folder, name, [name + self.suffix], documents=documents, bytes=len(data))
 
     def narrow(self, shard: Receipt, keep: list[bool]) -> Receipt:
         """A copy of a shard with only some of its documents."""
@@ -103,7 +103,7 @@ def _parse(
     recipe = VERSION, settings.lang, result.model
     pending: dict[str, _Pending] = {}
     for file in files:
-        for document in read_documents(file, settings.encoding):
+        for document in read_documents(file):
             if not document.text.strip():
                 result.empty.append(f"{document.id} in {file.name}")
                 continue
@@ -129,7 +129,7 @@ def _parse(
     if todo:
         # Each task streams its files from the start, so their number is bounded.
         size = max(_SMALLEST_TASK, sum(d.size for d in todo) // max(64, 4 * spark.cores))
-        work = partial(_parse_task, shards, settings.lang, model, settings.encoding)
+        work = partial(_parse_task, shards, settings.lang, model)
         for written in spark.map(work, list(_groups(todo, size)), "Parsing"):
             result.shards += written
     return result
@@ -148,19 +148,19 @@ def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
 
 
 def _parse_task(
-    shards: _Shards, lang: str, model: str, encoding: str, task: list[_Pending]
+    shards: _Shards, lang: str, model: str, task: list[_Pending]
 ) -> list[Receipt]:
-    documents, receipts = _reread(task, encoding), []
+    documents, receipts = _reread(task), []
     for group in _groups(task, _SHARD):
         texts = annotator(lang, model).annotate([next(documents) for _ in group])
         receipts.append(shards.write([(d.key, d.file.name) for d in group], texts))
     return receipts
 
 
-def _reread(task: list[_Pending], encoding: str) -> Iterator[Document]:
+def _reread(task: list[_Pending]) -> Iterator[Document]:
     for file, group in groupby(task, lambda document: document.file):
         sizes = {document.line: document.size for document in group}
-        documents = read_documents(file, encoding, sizes)
+        documents = read_documents(file, sizes)
         for size in sizes.values():
             document = next(documents, None)
             if document is None or len(document.text) != size:

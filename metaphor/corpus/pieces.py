@@ -37,8 +37,8 @@ class Piece:
         return self.file.size * (_USUAL_COMPRESSION if compression(self.file.url) else 1)
 
 
-def cut(file: InputFile, size: int, encoding: str) -> list[Piece]:
-    if compression(file.url) or encoding != "utf-8":
+def cut(file: InputFile, size: int) -> list[Piece]:
+    if compression(file.url) or file.encoding != "utf-8":
         return [Piece(file)]
     count = -(-file.size // size)
     return [Piece(file, file.size * n // count, file.size * (n + 1) // count) for n in range(count)]
@@ -51,9 +51,9 @@ def too_long(file: InputFile) -> MetaphorError:
     )
 
 
-def read_piece(piece: Piece, size: int, encoding: str) -> Iterator[bytes]:
+def read_piece(piece: Piece, size: int) -> Iterator[bytes]:
     """The piece as valid UTF-8, in chunks of whole sentences of about `size` bytes."""
-    url = piece.file.url
+    url, encoding = piece.file.url, piece.file.encoding
     if encoding != "utf-8":
         with open_text(url, encoding, newline="") as text:
             yield from _chunks(lambda count: text.read(count).encode(), size, piece.file)

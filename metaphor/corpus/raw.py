@@ -23,10 +23,10 @@ class Document:
 
 
 def read_documents(
-    file: InputFile, encoding: str, lines: Container[int] | None = None
+    file: InputFile, lines: Container[int] | None = None
 ) -> Iterator[Document]:
     """The documents of a file, or only those that start on the given lines."""
-    with open_text(file.url, encoding) as stream:
+    with open_text(file.url, file.encoding) as stream:
         if file.kind == "text":
             text = _bounded(stream.read(LONGEST_DOCUMENT + 1), paths.shown(file.url))
             yield Document(" ".join(file.stem.split()), text, {}, file.name, 1)

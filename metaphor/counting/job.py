@@ -29,7 +29,7 @@ def extract(
     max_broken: float,
     spark: Spark,
 ) -> None:
-    pieces = [piece for file in files for piece in cut(file, recipe.piece_bytes, recipe.encoding)]
+    pieces = [piece for file in files for piece in cut(file, recipe.piece_bytes)]
     todo = {piece.key: piece for piece in pieces}
     receipts: list[Receipt] = []
     for receipt in read_receipts(folder / "parts"):

@@ -40,7 +40,6 @@ class Recipe:
     """The settings that decide what a part holds."""
 
     lang: str
-    encoding: str
     proper_names: bool
     terms: tuple[str, ...]
     piece_bytes: int
@@ -95,7 +94,7 @@ def _blocks(pieces: list[Piece], recipe: Recipe, lines: list[int]) -> Iterator[l
     """Chunks gathered up to a piece's size. Counts each piece's lines on the way."""
     block, size = [], 0
     for number, piece in enumerate(pieces):
-        for data in read_piece(piece, recipe.piece_bytes, recipe.encoding):
+        for data in read_piece(piece, recipe.piece_bytes):
             block.append(_Chunk(number, data, lines[number]))
             lines[number] += count_lines(data)
             size += len(data)

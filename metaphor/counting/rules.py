@@ -11,7 +11,7 @@ from metaphor.corpus.schemes import Role, Tag
 from metaphor.counting.analysed import Analysed, Mask
 from metaphor.relations import RELATIONS
 
-SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND = range(len(RELATIONS))
+SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND, NMOD = range(len(RELATIONS))
 _LONGEST_CHAIN = 6  # "would have been being built" has four auxiliaries
 
 
@@ -78,11 +78,11 @@ class _Rules:
         prepositional = self._through(Role.PREPOSITION)
         self._add(self._of_verbs(prepositional), IOBJ)
         prepositional = prepositional.where(tagged(prepositional.governor, Tag.NOUN))
-        self._add(prepositional.where(self._marked_by(prepositional, genitive)), GENITIVE)
-
         modifiers = self._direct(Role.MODIFIER, Tag.NOUN)
-        by_case = tagged(modifiers.word, Tag.GENITIVE) & (modifiers.preposition < 0)
-        self._add(modifiers.where(by_case | self._marked_by(modifiers, genitive)), GENITIVE)
+        bare = modifiers.preposition < 0
+        self._add(modifiers.where(bare & tagged(modifiers.word, Tag.GENITIVE)), GENITIVE)
+        for links in prepositional, modifiers.where(~bare):
+            self._add(links, np.where(self._marked_by(links, genitive), GENITIVE, NMOD))
         self._add(self._direct(Role.POSSESSOR, Tag.NOUN), GENITIVE)
         self._add(self._direct(Role.COMPOUND, Tag.NOUN), COMPOUND)
 
@@ -93,7 +93,7 @@ class _Rules:
     def _add(self, links: _Links, relation: int | Ints) -> None:
         rows = np.flatnonzero(self.tokens.tagged(links.word, Tag.NOUN))
         relations = np.broadcast_to(relation, links.word.shape)[rows].astype(np.int32)
-        preposition = np.where(relations == IOBJ, links.preposition[rows], -1)
+        preposition = np.where((relations == IOBJ) | (relations == NMOD), links.preposition[rows], -1)
         self.found.append((links.word[rows], links.governor[rows], relations, preposition))
 
     def _direct(self, role: Role, under: Tag | None = None) -> _Links:

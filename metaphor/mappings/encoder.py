@@ -27,7 +27,7 @@ class Encoder:
         from safetensors import safe_open
         from tokenizers import Tokenizer, Truncation
 
-        config, tokenizer, weights = (_fetch(model, name) for name in _FILES)
+        config, tokenizer, weights = model_files(model)
         with open(config, encoding="utf-8") as file:
             self._config = json.load(file)
         if self._config.get("model_type") != "bert":
@@ -111,6 +111,10 @@ def _gelu(values: Floats) -> None:
         for _ in range(4):
             tail *= tail
         values[at] = half * (x + abs(x) * (one - tail))
+
+
+def model_files(model: str) -> list[str]:
+    return [_fetch(model, name) for name in _FILES]
 
 
 def _fetch(model: str, name: str) -> str:

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -45,8 +45,8 @@ _LOCAL = {
 class Spark:
     """Spark as the caller or spark-submit set it up, or else a local one."""
 
-    def __init__(self, options: dict[str, str] | None = None) -> None:
-        self._options = options or {}
+    def __init__(self, options: Mapping[str, object] | None = None) -> None:
+        self._options = {name: str(value) for name, value in (options or {}).items()}
         self._context: SparkContext | None = None
         self._ours = False
 

@@ -15,9 +15,8 @@ FEATURE = ["predicate", "relation", "preposition"]
 
 @dataclass
 class FeatureMatrix:
-    nouns: list[str]
     features: pa.Table  # sorted; one row for each column of `counts`
-    counts: sparse.csr_array
+    counts: list[sparse.csr_array]  # one for each corpus
 
     def feature_names(self) -> list[str]:
         columns = (self.features[name].to_pylist() for name in FEATURE)
@@ -25,29 +24,33 @@ class FeatureMatrix:
 
 
 def feature_matrix(
-    counts: Iterable[pa.Table],
+    corpora: Sequence[Iterable[pa.Table]],
     nouns: Sequence[str],
     relations: Sequence[str],
     prepositions: bool = True,
     min_count: int = 1,
 ) -> FeatureMatrix:
-    """Sum tables of counts, keeping the features that these nouns take `min_count` times."""
+    """Sum each corpus's counts, keeping the features that these nouns take `min_count` times."""
     wanted, kinds = pa.array(nouns, pa.string()), pa.array(relations, pa.string())
     keep = pc.field("noun").isin(wanted) & pc.field("relation").isin(kinds)
-    table = pa.concat_tables(table.filter(keep) for table in counts)
+    tables = [pa.concat_tables(batch.filter(keep) for batch in counts) for counts in corpora]
+    table = pa.concat_tables(tables)
     codes, spellings = zip(*(_sorted_codes(table[name]) for name in FEATURE), strict=True)
     if not prepositions:
         codes, spellings = (*codes[:2], 0 * codes[2]), (*spellings[:2], pa.array([""]))
     shape = [max(1, len(spelling)) for spelling in spellings]
     keys, column = np.unique(np.ravel_multi_index(codes, shape), return_inverse=True)
     row = pc.index_in(table["noun"], wanted).to_numpy()
-    matrix = sparse.csr_array((table["count"].to_numpy(), (row, column)), (len(nouns), len(keys)))
-    kept = np.flatnonzero(matrix.sum(axis=0) >= min_count)
+    row = row + len(nouns) * np.repeat(np.arange(len(tables)), list(map(len, tables)))
+    size = len(tables) * len(nouns), len(keys)
+    stacked = sparse.csr_array((table["count"].to_numpy(), (row, column)), size)
+    kept = np.flatnonzero(stacked.sum(axis=0) >= min_count)
     parts = zip(spellings, np.unravel_index(keys[kept], shape), strict=True)
     features = pa.table([spelling.take(code) for spelling, code in parts], FEATURE)
-    matrix = matrix[:, kept]
-    matrix.sort_indices()
-    return FeatureMatrix(list(nouns), features, matrix)
+    stacked = stacked[:, kept]
+    stacked.sort_indices()
+    counts = [stacked[n * len(nouns) : (n + 1) * len(nouns)] for n in range(len(tables))]
+    return FeatureMatrix(features, counts)
 
 
 def _sorted_codes(column: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:

@@ -31,8 +31,7 @@ class RunFolder:
         names = [name for name in paths.names_in(self.url) if name != ".DS_Store"]
         if MARKER in names:
             return
-        filesystem, path = paths.locate(self.url)
-        if names or filesystem.isfile(path):
+        if names or paths.is_file(self.url):
             raise MetaphorError(
                 f"{self} exists and is not a run folder, so nothing was written. "
                 "Give --out a new or empty folder."

@@ -132,3 +132,8 @@ def modified(info: dict[str, Any]) -> float:
         return float(info["modificationTime"]) / 1000
     stamp = info.get("mtime") or info.get("LastModified") or float("inf")
     return float(stamp.timestamp() if hasattr(stamp, "timestamp") else stamp)
+
+
+def is_file(url: str) -> bool:
+    filesystem, path = locate(url)
+    return bool(filesystem.isfile(path))

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from metaphor.store import paths
 from metaphor.store.folder import RunFolder
-from metaphor.store.parquet import read_table, write_table
+from metaphor.store.parquet import write_table
 
 
 @dataclass
@@ -28,6 +28,3 @@ class Stage:
         file = f"tables/{name}-{paths.attempt_name(self.key[:12])}.parquet"
         write_table(folder / file, table, **options)
         self.add(name, file)
-
-    def read(self, folder: RunFolder, name: str, columns: list[str] | None = None) -> pa.Table:
-        return pa.concat_tables(read_table(folder / file, columns) for file in self.tables[name])

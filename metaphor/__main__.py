@@ -1,0 +1,3 @@
+from metaphor.cli import main
+
+main()

@@ -1,0 +1,183 @@
+"""The Python interface. It mirrors the commands, and returns DataFrames."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from metaphor.mappings.lookup import Words
+from metaphor.mappings.questions import Questions
+from metaphor.store.paths import PathLike
+from metaphor.store.reader import StoredRun
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Paths = PathLike | Sequence[PathLike]
+
+
+class Run:
+    """A finished run. Questions need neither Spark, Java nor the corpus."""
+
+    def __init__(self, stored: StoredRun) -> None:
+        self._questions = Questions(stored, _note)
+        self.manifest = stored.manifest
+
+    def __repr__(self) -> str:
+        run = self._questions.run
+        return f"<metaphor.Run {run.folder}: {run.counters('extract')['tokens']:,} tokens>"
+
+    def mappings(self, top: int | None = None) -> pd.DataFrame:
+        """The corpus's strongest metaphors."""
+        return _frame(self._questions.run.read("mappings")[:top])
+
+    def targets(self, words: Words, *more: str, method: str | None = None, top: int = 5) -> pd.DataFrame:
+        """What is spoken of in terms of this source. Several words pool into one."""
+        return _frame(self._questions.targets([*_several(words), *more], method, top))
+
+    def sources(self, words: Words, *more: str, method: str | None = None, top: int = 5) -> pd.DataFrame:
+        """In whose terms this target is spoken of."""
+        return _frame(self._questions.sources([*_several(words), *more], method, top))
+
+    def examples(
+        self,
+        source: Words,
+        target: Words,
+        *,
+        top: int | None = 10,
+        context: int = 0,
+        concept: bool = False,
+        method: str | None = None,
+    ) -> pd.DataFrame:
+        """The sentences behind a mapping; all of them with `top=None`."""
+        return _frame(self._questions.examples(source, target, top, context, concept, method))
+
+    def concepts(self, word: str | None = None, *, level: int | None = None) -> pd.DataFrame:
+        """A row for each noun of each concept, or of one word's concept."""
+        return _frame(self._questions.concepts(word, level))
+
+    def score(self, pairs: PathLike | pd.DataFrame) -> pd.DataFrame:
+        """Add `score`, `metaphorical` and `source` to rows of `relation`, `predicate` and `noun`."""
+        from metaphor.mappings.pairs import read_pairs, score_pairs
+
+        if isinstance(pairs, str | os.PathLike):
+            return _frame(score_pairs(self._questions, read_pairs(pairs)))
+        table = pa.Table.from_pandas(pairs, preserve_index=False).replace_schema_metadata()
+        return _frame(score_pairs(self._questions, table)).set_axis(pairs.index)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any table of the run."""
+        return _frame(pa.concat_tables(self._questions.table(name)))
+
+    def evaluate(self, gold: Paths, methods: Sequence[str] | None = None) -> pd.DataFrame:
+        """Recall with its control, and F1, against known metaphors."""
+        from metaphor.evaluation.gold import evaluate
+
+        return _frame(evaluate(self._questions, _several(gold), methods))
+
+    def judging_sheet(
+        self,
+        out: PathLike,
+        sources: Words = (),
+        methods: Sequence[str] | None = None,
+        top: int | None = None,
+    ) -> int:
+        """Write a shuffled sheet that hides the methods, and return its number of rows."""
+        from metaphor.evaluation.judging import write_sheet
+
+        return write_sheet(self._questions, out, _several(sources), methods, top)
+
+    def judge(self, sheets: Paths) -> pd.DataFrame:
+        """Precision and Cohen's kappa from filled sheets."""
+        from metaphor.evaluation.judging import read_sheets
+
+        return _frame(read_sheets(self._questions, _several(sheets)))
+
+
+def open(path: PathLike) -> Run:
+    """Open a run folder."""
+    return Run(StoredRun.open(path))
+
+
+def run(
+    inputs: Paths,
+    *,
+    out: PathLike,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Run:
+    """The whole job.
+
+    `options` are the command's: lang, metadata, encoding, model, nouns, nouns_from, words,
+    proper_names, vectors, balance and seed. `settings` holds any others, such as
+    `{"concepts.clusters": 300}`.
+    """
+    return _run(inputs, out, config, settings, options, counts_only=False)
+
+
+def extract(
+    inputs: Paths,
+    *,
+    out: PathLike,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Run:
+    """Only count which predicates take which nouns. It takes the arguments of `run`."""
+    return _run(inputs, out, config, settings, options, counts_only=True)
+
+
+def demo(out: PathLike = "demo-run", **options: Any) -> Run:
+    """The whole job on the State of the Union addresses."""
+    from metaphor.pipeline.demo import write_demo_corpus
+
+    return run(write_demo_corpus(out), out=out, lang="en", **options)
+
+
+def parse(
+    inputs: Paths, *, out: PathLike, config: PathLike | None = None, **options: Any
+) -> dict[str, Any]:
+    """Raw text to CoNLL-U files in `out`. Returns what was parsed, reused and skipped."""
+    from metaphor.pipeline import jobs, summary
+    from metaphor.settings import load_settings
+
+    counters = jobs.parse(_several(inputs), out, load_settings(config, **options))
+    _note(summary.parse_summary(counters, os.fspath(out)))
+    return counters
+
+
+def _run(
+    inputs: Paths,
+    out: PathLike,
+    config: PathLike | None,
+    settings: Mapping[str, Any] | None,
+    options: dict[str, Any],
+    counts_only: bool,
+) -> Run:
+    from metaphor.pipeline import jobs, summary
+    from metaphor.settings import load_settings
+
+    outcome = jobs.run(_several(inputs), out, load_settings(config, settings, **options), counts_only)
+    _note(summary.run_summary(outcome.run, outcome.built, outcome.seconds))
+    return Run(outcome.run)
+
+
+def _several(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def _note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    frame = table.to_pandas()
+    for field in table.schema:
+        if pa.types.is_list(field.type):  # Lists, not the arrays that Arrow would give.
+            frame[field.name] = frame[field.name].map(list)
+    return frame

@@ -1,0 +1,37 @@
+"""The `metaphor` command. Each command reads its arguments, calls the API and prints."""
+
+import os
+import sys
+
+from metaphor.errors import MetaphorError
+from metaphor.store.paths import shown
+
+_QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table"}
+
+
+class _NoPandas:
+    """PyArrow imports pandas to ask whether a list is a Series. That outlasts a whole question."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def main() -> None:
+    if _QUESTIONS.intersection(sys.argv[1:2]):
+        sys.meta_path.insert(0, _NoPandas())
+    from metaphor.cli.app import app
+
+    try:
+        app(prog_name="metaphor")
+    except MetaphorError as error:
+        _fail(str(error), 2)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"metaphor: {shown(message)}", file=sys.stderr)
+    sys.exit(status)

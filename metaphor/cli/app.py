@@ -1,0 +1,47 @@
+"""The list of commands, in the order in which the help shows them."""
+
+from typing import Annotated
+
+import typer
+
+from metaphor.cli import asking, building, checking
+
+app = typer.Typer(
+    help="Find conceptual metaphors, such as POVERTY IS A DISEASE, in a corpus.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+for panel, commands in {
+    "Make a run": (building.demo, building.run, building.parse, building.extract),
+    "Ask it": (
+        asking.mappings,
+        asking.targets,
+        asking.sources,
+        asking.examples,
+        asking.concepts,
+        asking.score,
+        asking.table,
+    ),
+    "Check it": (checking.evaluate, checking.judge),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)  # type: ignore[type-var]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"metaphor {version('metaphor')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,138 @@
+"""The commands that read a corpus."""
+
+import os
+import shlex
+import tomllib
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from metaphor.cli import asking
+from metaphor.cli.output import note
+from metaphor.errors import MetaphorError
+from metaphor.store.paths import shown
+
+if TYPE_CHECKING:
+    from metaphor.settings import Settings
+
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files or folders.")]
+Out = Annotated[str, typer.Option(metavar="RUN", help="The run folder.")]
+Lang = Annotated[str | None, typer.Option(help="The corpus's language: en, de, es, ru, ...")]
+Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings in TOML.")]
+Metadata = Annotated[str | None, typer.Option(metavar="FILE", help="A table with an id column.")]
+Encoding = Annotated[str | None, typer.Option(help="Of the input files, if not UTF-8.")]
+Model = Annotated[str | None, typer.Option(help="The spaCy model for raw text.")]
+Word = Annotated[list[str] | None, typer.Option(help="A noun or term to add. Repeat for several.")]
+Names = Annotated[bool | None, typer.Option("--proper-names", help="Count names as nouns.")]
+Vectors = Annotated[str | None, typer.Option(help="`corpus` for no model, or your own vectors.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting: nouns.count=500")
+]
+
+
+def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) -> None:
+    """The whole job on the State of the Union addresses."""
+    from metaphor.pipeline.demo import write_demo_corpus
+
+    settings = _settings(None, changes, lang="en", vectors=vectors)
+    _run([write_demo_corpus(out)], out, settings)
+    print()
+    asking.mappings(out, 10)
+    command = "pixi run metaphor" if "PIXI_PROJECT_ROOT" in os.environ else "metaphor"
+    print("\nTry next:")
+    for question in "targets {} fire", "sources {} poverty", "examples {} disease poverty", "concepts {} war":
+        print(f"  {command} {question.format(shlex.quote(out))}")
+
+
+def run(
+    inputs: Inputs,
+    out: Out,
+    lang: Lang = None,
+    metadata: Metadata = None,
+    config: Config = None,
+    encoding: Encoding = None,
+    model: Model = None,
+    nouns: Annotated[int | None, typer.Option(help="How many nouns to cluster: 2000.")] = None,
+    nouns_from: Annotated[str | None, typer.Option(help="A word list, or another run.")] = None,
+    word: Word = None,
+    proper_names: Names = None,
+    vectors: Vectors = None,
+    balance: Annotated[str | None, typer.Option(metavar="RUN", help="A general corpus's run.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
+    changes: Set = None,
+) -> None:
+    """The whole job. Run again, it does only what is new."""
+    settings = _settings(
+        config,
+        changes,
+        lang=lang,
+        metadata=metadata,
+        encoding=encoding,
+        model=model,
+        nouns=nouns,
+        nouns_from=nouns_from,
+        words=word,
+        proper_names=proper_names,
+        vectors=vectors,
+        balance=balance,
+        seed=seed,
+    )
+    _run(inputs, out, settings)
+    note(f"Next     metaphor mappings {shlex.quote(shown(out))}")
+
+
+def extract(
+    inputs: Inputs,
+    out: Out,
+    lang: Lang = None,
+    metadata: Metadata = None,
+    config: Config = None,
+    encoding: Encoding = None,
+    model: Model = None,
+    word: Word = None,
+    proper_names: Names = None,
+    changes: Set = None,
+) -> None:
+    """Only count which predicates take which nouns."""
+    options = {"metadata": metadata, "encoding": encoding, "model": model, "words": word}
+    settings = _settings(config, changes, lang=lang, proper_names=proper_names, **options)
+    _run(inputs, out, settings, counts_only=True)
+
+
+def parse(
+    inputs: Inputs,
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder for the CoNLL-U files.")],
+    lang: Lang = None,
+    config: Config = None,
+    encoding: Encoding = None,
+    model: Model = None,
+    changes: Set = None,
+) -> None:
+    """Raw text to CoNLL-U. Run again, it parses only new documents."""
+    from metaphor.pipeline import jobs, summary
+
+    settings = _settings(config, changes, lang=lang, encoding=encoding, model=model)
+    note(summary.parse_summary(jobs.parse(inputs, out, settings), out))
+
+
+def _run(inputs: list[str], out: str, settings: "Settings", counts_only: bool = False) -> None:
+    from metaphor.pipeline import jobs, summary
+
+    outcome = jobs.run(inputs, out, settings, counts_only)
+    note(summary.run_summary(outcome.run, outcome.built, outcome.seconds))
+
+
+def _settings(config: str | None, changes: list[str] | None, **options: Any) -> "Settings":
+    from metaphor.settings import load_settings
+
+    return load_settings(config, dict(map(_change, changes or [])), **options)
+
+
+def _change(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise MetaphorError(f"--set takes KEY=VALUE, such as nouns.count=500, not '{text}'.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key.strip(), value.strip()  # Text needs no quotation marks.

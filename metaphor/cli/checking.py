@@ -1,0 +1,57 @@
+"""The commands that measure how good a run's answers are."""
+
+from typing import Annotated
+
+import typer
+
+from metaphor.cli import output
+from metaphor.cli.asking import RunArgument, questions
+from metaphor.cli.output import Format, FormatOption, note
+from metaphor.errors import MetaphorError
+
+Methods = Annotated[
+    list[str] | None, typer.Option("--method", help="Repeat for several. All three by default.")
+]
+
+
+def evaluate(
+    run: RunArgument,
+    gold: Annotated[
+        list[str],
+        typer.Argument(help="Association lists, MetaNet folders, labelled pairs, or a folder of them."),
+    ],
+    methods: Methods = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Recall with its control, and F1, against known metaphors."""
+    from metaphor.evaluation.gold import evaluate
+
+    output.show([evaluate(questions(run), gold, methods)], form, None)
+
+
+def judge(
+    run: RunArgument,
+    sheets: Annotated[list[str] | None, typer.Argument(help="Filled sheets, one a judge.")] = None,
+    out: Annotated[str | None, typer.Option(help="Write a blank sheet here (.csv or .tsv).")] = None,
+    sources: Annotated[
+        list[str] | None,
+        typer.Option("--source", help="Sources to ask about; without any, the strongest mappings."),
+    ] = None,
+    methods: Methods = None,
+    top: Annotated[int | None, typer.Option(min=1, help="Rows: 5 a source, or 20 mappings.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Write a blind sheet for judges, or read filled ones into precision and kappa."""
+    from metaphor.evaluation.judging import read_sheets, write_sheet
+
+    if bool(sheets) == bool(out):
+        raise MetaphorError("Give --out SHEET to write a blank sheet, or filled sheets to read them.")
+    if out:
+        count = write_sheet(questions(run), out, sources or [], methods, top)
+        note(
+            f"Wrote {count} mappings to {out}. Each judge fills a copy: 1 under `accept` if the "
+            "nouns form a recognisable concept, in a different domain from the source, with a "
+            "natural metaphorical expression to show for it; else 0."
+        )
+    else:
+        output.show([read_sheets(questions(run), sheets or [])], form, None)

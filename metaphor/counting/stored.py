@@ -1,0 +1,179 @@
+"""Reading a run's parts back: occurrences, their documents and their sentences."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from metaphor.relations import RELATIONS
+from metaphor.store.parquet import groups_holding, open_table, read_table
+from metaphor.store.reader import StoredRun
+
+Ints = NDArray[np.int64]
+
+PAIR = ["noun", "relation", "predicate", "preposition"]
+
+
+@dataclass
+class Part:
+    url: str  # without the table's name
+    segments: pa.Table
+
+    def read(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
+        return read_table(f"{self.url}.{table}.parquet", columns)
+
+    @cached_property
+    def lexicon(self) -> pa.Array:
+        return self.read("lexicon", ["lemma"])["lemma"].combine_chunks()
+
+    def locate(self, sentence_rows: Ints) -> tuple[Ints, Ints]:
+        """Each sentence's row in the documents table, and its number there, from 1."""
+        first, document, before = (
+            self.segments[name].to_numpy()
+            for name in ("first_sentence", "document", "sentences_before")
+        )
+        segment = np.searchsorted(first, sentence_rows, side="right") - 1
+        return document[segment], before[segment] + sentence_rows - first[segment] + 1
+
+    def find(self, pairs: pa.Table) -> pa.Table:
+        """The occurrences of distinct pairs, each with its row in `pairs`."""
+        noun, predicate, preposition = (
+            pc.index_in(pairs[name], self.lexicon).fill_null(-1).to_numpy()
+            for name in ("noun", "predicate", "preposition")
+        )
+        relation = pc.index_in(pairs["relation"], pa.array(RELATIONS)).to_numpy()
+        rows = np.flatnonzero((noun >= 0) & (predicate >= 0) & (preposition >= 0))
+        wanted = self._keys(noun[rows], relation[rows], predicate[rows], preposition[rows])
+        with open_table(f"{self.url}.occurrences.parquet") as file:
+            groups = groups_holding(file, [(row, row) for row in np.unique(noun[rows]).tolist()])
+            table = file.read_row_groups(groups, use_threads=False)
+        keys = self._keys(*(table[name].to_numpy() for name in PAIR))
+        match = pc.index_in(pa.array(keys), pa.array(wanted))
+        found = self._placed(table.filter(match.is_valid()))
+        return found.add_column(0, "pair", pa.array(rows[match.drop_null().to_numpy()]))
+
+    def _keys(self, noun: Ints, relation: Ints, predicate: Ints, preposition: Ints) -> Ints:
+        size = len(self.lexicon)  # One part is small enough for three lemmas to fit in 64 bits.
+        return ((noun.astype(np.int64) * len(RELATIONS) + relation) * size + predicate) * size + preposition
+
+    def _placed(self, table: pa.Table) -> pa.Table:
+        row, start = table["sentence"].to_numpy(), table["noun_start"].to_numpy()
+        predicate_start = start + table["predicate_shift"].to_numpy()
+        document, sentence = self.locate(row)
+        return pa.table(
+            {
+                "document": document,
+                "sentence": sentence,
+                "noun_start": start,
+                "noun_end": start + table["noun_length"].to_numpy(),
+                "predicate_start": predicate_start,
+                "predicate_end": predicate_start + table["predicate_length"].to_numpy(),
+            }
+        )
+
+    def occurrences(self) -> pa.Table:
+        stored = self.read("occurrences")
+        table = self._placed(stored)
+        for index, name in enumerate(PAIR):
+            spelling = pa.array(RELATIONS) if name == "relation" else self.lexicon
+            table = table.add_column(2 + index, name, spelling.take(stored[name]))
+        return table
+
+    def mentions(self) -> pa.Table:
+        stored = self.read("mentions")
+        segment = pc.index_in(stored["segment"], self.segments["segment"].combine_chunks())
+        return pa.table(
+            {
+                "document": self.segments["document"].take(segment),
+                "noun": self.lexicon.take(stored["noun"]),
+                "count": stored["count"].cast(pa.int64()),
+            }
+        )
+
+    def sentences(self) -> pa.Table:
+        text = self.read("sentences")["text"]
+        document, sentence = self.locate(np.arange(len(text)))
+        return pa.table({"document": document, "sentence": sentence, "text": text})
+
+    def texts(self, rows: Ints) -> list[str]:
+        with open_table(f"{self.url}.sentences.parquet") as file:
+            size = file.metadata.row_group(0).num_rows
+            groups, place = np.unique(rows // size, return_inverse=True)
+            text = file.read_row_groups(groups.tolist(), use_threads=False)["text"]
+        return list(text.take(place * size + rows % size).to_pylist())
+
+
+class Corpus:
+    """The counted text of a run. Documents are named by their row in its documents table."""
+
+    def __init__(self, run: StoredRun) -> None:
+        self.run = run
+        self._segments = run.read("segments")
+        runs = pc.run_end_encode(self._segments["part"].combine_chunks())
+        self._ends = runs.run_ends.to_numpy()
+        self._urls = [run.folder / f"parts/{name}" for name in runs.values.to_pylist()]
+
+    def part(self, number: int) -> Part:
+        start = self._ends[number - 1] if number else 0
+        return Part(self._urls[number], self._segments[start : self._ends[number]])
+
+    def parts(self) -> Iterator[Part]:
+        """In the order of their names, which are hashes: a prefix is spread over the corpus."""
+        return map(self.part, range(len(self._urls)))
+
+    def texts(self, document: Ints, sentence: Ints) -> list[str]:
+        """The text of sentences, each given by its document and its number there."""
+        first, documents, before = (
+            self._segments[name].to_numpy()
+            for name in ("first_sentence", "document", "sentences_before")
+        )
+        order = np.argsort(documents << 32 | before)
+        starts = (documents << 32 | before)[order]
+        segment = order[np.searchsorted(starts, document << 32 | sentence - 1, side="right") - 1]
+        rows = first[segment] + sentence - 1 - before[segment]
+        part = np.searchsorted(self._ends, segment, side="right")
+        texts = np.empty(len(rows), object)
+        for number in np.unique(part).tolist():
+            texts[part == number] = self.part(number).texts(rows[part == number])
+        return list(texts)
+
+    def table(self, name: str) -> Iterator[pa.Table]:
+        """One of DERIVED_TABLES, a part at a time, with documents named by their id."""
+        ids = self.run.read("origins", ["id"])["id"]
+        if name == "document_counts":
+            tables = self._by_document((_counted(p.occurrences()) for p in self.parts()), PAIR)
+        elif name == "document_nouns":
+            tables = self._by_document((part.mentions() for part in self.parts()), ["noun"])
+        else:
+            tables = (getattr(part, name)() for part in self.parts())
+        for table in tables:
+            yield table.set_column(0, "document", ids.take(table["document"]))
+
+    def _by_document(self, tables: Iterator[pa.Table], keys: list[str]) -> Iterator[pa.Table]:
+        """Sums by document. One that spans several parts waits for the last of them."""
+        documents = self._segments["document"].to_numpy()
+        last_part = np.zeros(documents.max() + 1, np.int64)
+        last_part[documents] = np.searchsorted(self._ends, np.arange(len(documents)), side="right")
+        waiting: list[pa.Table] = []
+        for number, table in enumerate(tables):
+            summed = _summed(pa.concat_tables([*waiting, table]), ["document", *keys])
+            finished = last_part[summed["document"].to_numpy()] == number
+            waiting = [summed.filter(~finished)]
+            yield summed.filter(finished)
+
+
+DERIVED_TABLES = ("document_counts", "document_nouns", "occurrences", "sentences")
+
+
+def _counted(occurrences: pa.Table) -> pa.Table:
+    ones = pa.array(np.ones(len(occurrences), np.int64))
+    return occurrences.select(["document", *PAIR]).append_column("count", ones)
+
+
+def _summed(table: pa.Table, keys: list[str]) -> pa.Table:
+    sums = table.group_by(keys).aggregate([("count", "sum")]).select([*keys, "count_sum"])
+    return sums.rename_columns([*keys, "count"]).sort_by([(key, "ascending") for key in keys])

@@ -1,0 +1,97 @@
+"""The papers' two rankings: HGFC membership, and Ward linkage.
+
+Both measure overall likeness, which has no direction, so they answer `targets` and `sources`
+alike.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from metaphor.mappings.profiles import Floats, Ints, Profiles, question_level
+from metaphor.mappings.rows import Row, carriers
+
+
+class _ClusterRanking:
+    def __init__(self, profiles: Profiles) -> None:
+        self.profiles = profiles
+
+    @property
+    def members(self) -> dict[int, Ints]:
+        """Each visible cluster's nouns, the most typical first."""
+        raise NotImplementedError
+
+    def closeness(self, nouns: list[int]) -> Floats:
+        """To each cluster."""
+        raise NotImplementedError
+
+    def rows(self, nouns: list[int], as_source: bool) -> Iterator[Row]:
+        closeness = self.closeness(nouns)
+        for cluster in np.argsort(-closeness, kind="stable").tolist():
+            members = self.members.get(cluster)
+            if members is None or closeness[cluster] <= 0 or np.isin(nouns, members).any():
+                continue
+            ends = (nouns, members) if as_source else (members, nouns)
+            if len(entries := self.shared(*ends)):
+                yield Row(members, float(closeness[cluster]), entries)
+
+    def shared(self, source: Any, target: Any) -> Ints:
+        """The target's entries whose features the source has too."""
+        profiles = self.profiles
+        theirs, ours = profiles.entries_of(source)[0], profiles.entries_of(target)[0]
+        weight = np.bincount(profiles.feature[theirs], profiles.pooled[theirs], len(profiles.features))
+        return carriers(profiles, ours, weight[profiles.feature[ours]] * profiles.association[ours])
+
+
+class Membership(_ClusterRanking):
+    @cached_property
+    def members(self) -> dict[int, Ints]:
+        run, spelling = self.profiles.run, self.profiles.spelling
+        concepts = run.rows_of("concepts", [question_level(run)]).combine_chunks()
+        rows = pc.index_in(pc.list_flatten(concepts["nouns"]), spelling).to_numpy()
+        groups = np.split(rows, np.cumsum(concepts["size"].to_numpy())[:-1])
+        return dict(zip(concepts["concept"].to_pylist(), groups, strict=True))
+
+    def closeness(self, nouns: list[int]) -> Floats:
+        return np.asarray(self.profiles.membership_rows(np.array(nouns)).mean(axis=0))
+
+
+class Ward(_ClusterRanking):
+    """Cut to as many clusters as HGFC has, and ranked by the divergence between centroids."""
+
+    @cached_property
+    def _clusters(self) -> tuple[Ints, Floats]:
+        from scipy import sparse
+        from scipy.cluster.hierarchy import fcluster, linkage
+        from scipy.spatial.distance import squareform
+
+        from metaphor.similarity.divergence import jensen_shannon
+
+        profiles, run = self.profiles, self.profiles.run
+        by_association = run.settings["similarity"]["weighting"] == "association"
+        values = profiles.pooled if by_association else profiles.count
+        shape = len(profiles.nouns), len(profiles.features)
+        vectors = sparse.csr_array((values, (profiles.noun, profiles.feature)), shape, np.float64)
+        vectors = vectors[np.flatnonzero(profiles.clustered)]
+        vectors = sparse.diags_array(1 / np.maximum(vectors.sum(axis=1), 1e-12)) @ vectors
+        # The root of the divergence is a Euclidean distance, which Ward's method assumes.
+        tree = linkage(np.sqrt(squareform(jensen_shannon(vectors))), "ward")
+        count = run.counters("concepts")["concepts_by_level"][question_level(run) - 1]
+        labels = fcluster(tree, count, "maxclust") - 1
+        membership = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        cluster = np.full(len(profiles.nouns), -1)
+        cluster[profiles.clustered] = labels
+        return cluster, 1 - jensen_shannon(membership @ vectors) / np.log(2)
+
+    @cached_property
+    def members(self) -> dict[int, Ints]:
+        cluster = self._clusters[0]
+        order = np.argsort(-self.profiles.frequency, kind="stable")
+        return {number: order[cluster[order] == number] for number in range(cluster.max() + 1)}
+
+    def closeness(self, nouns: list[int]) -> Floats:
+        cluster, likeness = self._clusters
+        return np.asarray(likeness[cluster[nouns]].mean(axis=0))

@@ -1,0 +1,110 @@
+"""A run's words as vectors: how alike two of them are, and how concrete each is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from metaphor.mappings import models
+from metaphor.store.reader import StoredRun
+
+Floats = NDArray[np.float32]
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-9)))
+
+
+def centred(vectors: Floats, mean: Floats | None = None) -> tuple[Floats, Floats]:
+    """Unit vectors without what all words share, and that mean. Rows of zeros stay so."""
+    vectors = unit(vectors)
+    known = np.einsum("ij,ij->i", vectors, vectors) > 0
+    if mean is None:
+        mean = vectors.sum(axis=0) / np.float32(max(1, known.sum()))
+    vectors -= mean
+    vectors[~known] = 0
+    return unit(vectors), mean
+
+
+def matrix_of(column: pa.ChunkedArray | pa.Array) -> Floats:
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    size = array.type.byte_width
+    halves = np.frombuffer(array.buffers()[1], "<f2", len(array) * size // 2, array.offset * size)
+    return halves.reshape(len(array), -1).astype(np.float32)
+
+
+def sigmoid(x: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(x / 2))
+
+
+def regression(x: Floats, y: Floats, penalty: float = 5) -> Floats:
+    """The ridge regression weights that best give y from x."""
+    return np.asarray(np.linalg.solve(x.T @ x + penalty * np.eye(x.shape[1]), x.T @ y), np.float32)
+
+
+class Traits(NamedTuple):
+    concreteness: Floats  # the run's nouns have mean 0 and deviation 1
+    physical: Floats  # 0 to 1: it names a thing or a part of nature
+    topical: Floats  # 0 to 1: it names a feeling, an idea or a state of affairs
+    measuring: Floats  # 0 to 1: it names an amount or a time
+
+
+class Meanings(NamedTuple):
+    """Some words in the two spaces. A word that one space lacks has zeros there."""
+
+    model: Floats
+    corpus: Floats
+    trait_columns: Floats
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(*self.trait_columns.T)
+
+    def take(self, rows: NDArray[np.integer] | Sequence[int] | slice) -> "Meanings":
+        return Meanings(self.model[rows], self.corpus[rows], self.trait_columns[rows])
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return np.asarray(self.model.any(axis=1) | self.corpus.any(axis=1))
+
+    def pooled(self) -> "Meanings":
+        model, corpus, traits = (values.mean(axis=0, keepdims=True) for values in self)
+        return Meanings(unit(model), unit(corpus), traits)
+
+    def likeness(self, others: "Meanings", model_share: float = 0.5) -> Floats:
+        """Self x others: a mean of the two cosines, or the one cosine that there is."""
+        model, corpus = self.model @ others.model.T, self.corpus @ others.corpus.T
+        mixed = model_share * model + (1 - model_share) * corpus
+        return np.where((model == 0) | (corpus == 0), model + corpus, mixed)
+
+
+class Lexicon:
+    def __init__(self, run: StoredRun) -> None:
+        table = run.read("vectors")
+        self.words: pa.Array = table["word"].combine_chunks()
+        self.model_name: str = run.counters("vectors")["vectors"]
+        self.crowding: Floats = table["crowding"].to_numpy()
+        corpus = matrix_of(table["corpus"])
+        model, self._mean = np.zeros((len(corpus), 0), np.float32), None
+        if "model" in table.column_names:
+            model, self._mean = centred(matrix_of(table["model"]))
+        self.meanings = Meanings(model, corpus, np.column_stack([table[name].to_numpy() for name in Traits._fields]))
+        self.row_of = {word: row for row, word in enumerate(self.words.to_pylist())}
+
+    def look_up(self, words: Sequence[str]) -> Meanings:
+        """Only a word that the run lacks loads the model."""
+        rows = np.array([self.row_of.get(word, -1) for word in words], np.int64)
+        found, unknown = self.meanings.take(rows), np.flatnonzero(rows < 0)
+        for values in found:
+            values[unknown] = 0
+        if len(unknown) and self.model_name != models.CORPUS_ONLY:
+            fresh = models.load(self.model_name)([words[row] for row in unknown])
+            found.model[unknown] = centred(fresh, self._mean)[0]
+            known = self.meanings
+            usual = known.trait_columns.mean(axis=0)
+            weights = regression(known.model, known.trait_columns - usual)
+            found.trait_columns[unknown] = usual + found.model[unknown] @ weights
+        return found

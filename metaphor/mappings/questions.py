@@ -1,0 +1,158 @@
+"""Questions to a finished run. Answers are Arrow tables, so that commands need no pandas."""
+
+import difflib
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metaphor.counting.stored import DERIVED_TABLES, Corpus
+from metaphor.errors import MetaphorError
+from metaphor.mappings import evidence, ranking
+from metaphor.mappings.baselines import Membership, Ward
+from metaphor.mappings.lexicon import Lexicon
+from metaphor.mappings.lookup import Words, spelled, why_missing
+from metaphor.mappings.profiles import Profiles, question_level
+from metaphor.mappings.rows import ROW_FIELDS, Row, describe
+from metaphor.mappings.transfer import Transfer
+from metaphor.store.reader import StoredRun
+
+METHODS = ("transfer", "hgfc", "ward")
+_RANKED = pa.schema({"rank": pa.int64()} | ROW_FIELDS)
+
+
+class Questions:
+    def __init__(self, run: StoredRun, note: Callable[[str], None]) -> None:
+        """`note` is told what the asker should know beside an answer."""
+        self.run, self.note = run, note
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return Profiles(self.run)
+
+    @cached_property
+    def transfer(self) -> Transfer:
+        return Transfer(self.profiles, Lexicon(self.run))
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self.run)
+
+    @cached_property
+    def _baselines(self) -> dict[str, Membership | Ward]:
+        return {"hgfc": Membership(self.profiles), "ward": Ward(self.profiles)}
+
+    def method(self, name: str | None) -> str:
+        name = (name or self.run.settings["mappings"]["method"]).lower()
+        if name not in METHODS:
+            raise MetaphorError(f"There is no method '{name}'. Choose from {', '.join(METHODS)}.")
+        return name
+
+    def target_rows(self, words: list[str], method: str, top: int) -> list[Row]:
+        if method != "transfer":
+            return _first(self._baselines[method].rows(self._nouns(words, True), True), top)
+        rows = _first(ranking.target_rows(self.transfer, words), top)
+        unknown = [why_missing(self.run, w) for w in words if w not in self.profiles.row_of]
+        if len(unknown) == len(words) and not rows:
+            raise MetaphorError(" ".join(unknown))
+        for reason in unknown:
+            self.note(f"{reason} As a source it is known only from the word vectors.")
+        return rows
+
+    def targets(self, words: Words, method: str | None = None, top: int = 5) -> pa.Table:
+        method = self.method(method)
+        return self.ranked(self.target_rows(spelled(words), method, top), method)
+
+    def sources(self, words: Words, method: str | None = None, top: int = 5) -> pa.Table:
+        method = self.method(method)
+        nouns = self._nouns(spelled(words), method != "transfer")
+        if method == "transfer":
+            return self.ranked(_first(ranking.source_rows(self.transfer, nouns), top), method)
+        return self.ranked(_first(self._baselines[method].rows(nouns, False), top), method)
+
+    def ranked(self, rows: list[Row], method: str) -> pa.Table:
+        strongest = [row.entries[0] for row in rows]
+        examples = evidence.one_example_each(self.corpus, self.profiles, strongest)
+        described = [
+            {"rank": rank, **describe(self.profiles, row), **example, "method": method}
+            for rank, (row, example) in enumerate(zip(rows, examples, strict=True), 1)
+        ]
+        return pa.Table.from_pylist(described, _RANKED)
+
+    def examples(
+        self,
+        source: Words,
+        target: Words,
+        top: int | None = 10,
+        context: int = 0,
+        concept: bool = False,
+        method: str | None = None,
+    ) -> pa.Table:
+        sources, method = spelled(source), self.method(method)
+        nouns = self._nouns(spelled(target), False)
+        if concept:
+            rows = self.target_rows(sources, method, len(self.profiles.nouns))
+            nouns = [*nouns, *(n for row in rows if np.isin(nouns, row.nouns).any() for n in row.nouns)]
+        if method == "transfer":
+            entries = ranking.support(self.transfer, self.transfer.source(sources), nouns)
+            if not len(entries) and not any(word in self.profiles.row_of for word in sources):
+                raise MetaphorError(why_missing(self.run, sources[0]))
+        else:
+            entries = self._baselines[method].shared(self._nouns(sources, True), np.unique(nouns))
+        enough = None if top is None else np.full(len(entries), -(-top // max(1, len(entries))) + 2)
+        hits = evidence.find_hits(self.corpus, self.profiles, entries, enough)
+        if top is not None:
+            hits = evidence.best_first(hits)[: _positive(top)]
+            if (total := int(self.profiles.count[entries].sum())) > len(hits):
+                self.note(f"{len(hits):,} of {total:,} hits; --all gives every one.")
+        return evidence.concordance(self.corpus, self.profiles.pairs(entries), hits, context)
+
+    def concepts(self, word: str | None = None, level: int | None = None) -> pa.Table:
+        """A row for each noun of each concept at a level, or of one word's concept."""
+        levels = len(self.run.counters("concepts").get("concepts_by_level", ()))
+        table = self.run.read("concepts")
+        if level is not None and not 1 <= level <= levels:
+            raise MetaphorError(f"This run has the levels 1 to {levels}.")
+        table = table.filter(pc.field("level") == (level or question_level(self.run))).combine_chunks()
+        nouns, owner = pc.list_flatten(table["nouns"]), pc.list_parent_indices(table["nouns"])
+        if word is not None:
+            asked = [self.profiles.nouns[noun] for noun in self._nouns(spelled(word), True)]
+            wanted = pc.is_in(owner, owner.filter(pc.is_in(nouns, pa.array(asked))).combine_chunks())
+            nouns, owner = nouns.filter(wanted), owner.filter(wanted)
+        vocabulary = self.run.read("vocabulary")
+        vocabulary = vocabulary.take(pc.index_in(nouns, vocabulary["noun"].combine_chunks()))
+        table = table.select(["level", "concept", "parent", "label"]).take(owner)
+        for name in "noun", "frequency", "features":
+            table = table.append_column(name, vocabulary[name])
+        return table
+
+    def table(self, name: str) -> Iterator[pa.Table]:
+        if name in DERIVED_TABLES:
+            return self.corpus.table(name)
+        if name not in self.run.tables:
+            names = sorted([*self.run.tables, *DERIVED_TABLES])
+            near = difflib.get_close_matches(name.lower(), names, 1)
+            hint = f" Did you mean {near[0]}?" if near else ""
+            raise MetaphorError(f"This run has no table '{name}'.{hint} It has: {', '.join(names)}.")
+        return self.run.batches(name)
+
+    def _nouns(self, words: Sequence[str], clustered: bool) -> list[int]:
+        profiles = self.profiles
+        for word in words:
+            row = profiles.row_of.get(word)
+            if row is None or not (profiles.clustered if clustered else profiles.frequency)[row]:
+                raise MetaphorError(why_missing(self.run, word))
+        return [profiles.row_of[word] for word in words]
+
+
+def _positive(top: int) -> int:
+    if top < 1:
+        raise MetaphorError("--top must be at least 1.")
+    return top
+
+
+def _first(rows: Iterator[Row], top: int) -> list[Row]:
+    return list(islice((row for row in rows if len(row.entries)), _positive(top)))

@@ -1,0 +1,88 @@
+"""The closing summary: what was read, skipped and written."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from metaphor.store.reader import StoredRun
+
+_SHOWN = 5
+
+
+def run_summary(run: StoredRun, built: list[str], seconds: float) -> str:
+    lines = [*_read(run, built), *_skipped(run), *_written(run)]
+    stages = [name for name in run.manifest["stages"] if name not in built]
+    kept = f"; unchanged: {', '.join(stages)}" if stages and built else ""
+    took = f"{seconds:.0f} s{kept}" if built else "nothing was out of date"
+    return _layout([*lines, ("Run", f"{run.folder} ({took})")])
+
+
+def parse_summary(counters: dict[str, Any], folder: str) -> str:
+    lines = [*_parsed(counters, True), *_listed("Skipped", counters["passed_over"], "file", "passed over")]
+    return _layout([*lines, ("Wrote", f"{_many(counters['shards'], 'CoNLL-U file')} in {folder}")])
+
+
+def _layout(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{title:<9}{text}" for title, text in lines)
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _listed(title: str, found: Any, noun: str, what: str) -> Iterator[tuple[str, str]]:
+    if found and found["count"]:
+        more = ", ..." if found["count"] > _SHOWN else ""
+        yield title, f"{_many(found['count'], noun)} {what}: {', '.join(found['examples'][:_SHOWN])}{more}"
+
+
+def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
+    parsed = counters["parsed"] if fresh else 0
+    earlier = counters["parsed"] + counters["reused"] - parsed
+    before = f"; {earlier:,} parsed earlier" if earlier else ""
+    yield "Parsed", f"{_many(parsed, 'document')} with {counters['model']}{before}"
+    yield from _listed("Skipped", counters["empty"], "document", "with no text")
+
+
+def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
+    if parsed := run.counters("parse"):
+        yield from _parsed(parsed, "parse" in built)
+    read = run.counters("extract")
+    files = read["files"] + (parsed["files"] - len(parsed["shards"]) if parsed else 0)
+    sizes = ", ".join(_many(read[f"{unit}s"], unit) for unit in ("document", "sentence", "token"))
+    labels = f" ({' and '.join(read['schemes'])} labels)" if read["schemes"] else ""
+    yield "Read", f"{_many(files, 'file')}: {sizes}{labels}"
+    relations = ", ".join(f"{count:,} {name}" for name, count in read["relations"].items())
+    yield "Counted", f"{_many(read['nouns'], 'noun')}; {relations}"
+
+
+def _skipped(run: StoredRun) -> Iterator[tuple[str, str]]:
+    read, joined = run.counters("extract"), run.counters("documents")
+    yield from _listed("Skipped", run.manifest["passed_over"], "file", "passed over")
+    if read["broken_sentences"]:
+        yield "Skipped", f"{_many(read['broken_sentences'], 'broken sentence')} (table `skipped`):"
+        for row in next(run.batches("skipped"))[:_SHOWN].to_pylist():
+            yield "", f"  {row['file']}, line {row['line']}: {row['cause']}"
+    if read["unknown_labels"]:
+        yield "Skipped", f"{_many(read['unknown_labels'], 'arc')} with an unknown label"
+    for found, noun, what in (
+        (read["repeated_ids"], "id", "shared by several documents"),
+        (joined.get("rows_without_document"), "metadata row", "with no document"),
+        (joined.get("documents_without_row"), "document", "with no metadata row"),
+        (joined.get("repeated_rows"), "metadata row", "given twice"),
+        (joined.get("unread_dates"), "date", "with no four-digit year"),
+        (run.counters("similarity").get("absent_words"), "listed word", "not found as a noun"),
+    ):
+        yield from _listed("Note", found, noun, what)
+
+
+def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
+    if levels := run.counters("concepts").get("concepts_by_level"):
+        graph = run.counters("similarity")
+        sizes = [*levels[:9], "...", levels[-1]] if len(levels) > 12 else levels
+        yield (
+            "Concepts",
+            f"{_many(graph['nouns'], 'noun')} by {_many(graph['features'], 'feature')}, in "
+            f"{_many(len(levels), 'level')} of {', '.join(map(str, sizes))}",
+        )
+        found = run.counters("mappings")["mappings"]
+        yield "Mappings", f"{found:,} by predicate transfer; vectors: {run.counters('vectors')['vectors']}"

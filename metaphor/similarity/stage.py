@@ -1,0 +1,118 @@
+"""The similarity stage: the run's nouns, their features, and the graph between them."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from metaphor.errors import MetaphorError
+from metaphor.runtime.progress import progress
+from metaphor.settings import Settings
+from metaphor.similarity.features import association, feature_matrix
+from metaphor.similarity.kernel import similarity_graph
+from metaphor.similarity.vocabulary import most_frequent
+from metaphor.store.reader import StoredRun
+from metaphor.store.stage import Stage
+from metaphor.text import normalise
+
+VERSION = 1
+_TOP_FEATURES = 10
+_SMALL_CORPUS = 20_000  # relations; below this, every feature is kept
+
+
+def build_similarity(
+    stage: Stage,
+    run: StoredRun,
+    settings: Settings,
+    listed: Sequence[str] | None,
+    balance: StoredRun | None,
+) -> None:
+    """`listed` replaces the most frequent nouns. `balance` adds its counts to the features."""
+    options, corpora = settings.similarity, [run, *filter(None, [balance])]
+    frequencies = run.read("nouns")
+    own = list(map(normalise, settings.nouns.words))
+    asked = {*own, *(listed or most_frequent([frequencies], settings.nouns.count))}
+    # Rarer nouns get no concept, but with their features they can still be asked about.
+    others = most_frequent((corpus.read("nouns") for corpus in corpora), 2 * settings.nouns.count)
+    nouns = sorted(asked.union(others))
+
+    small = sum(run.counters("extract")["relations"].values()) < _SMALL_CORPUS
+    with progress("Choosing features"):
+        matrix = feature_matrix(
+            [corpus.batches("counts") for corpus in corpora],
+            nouns,
+            options.relations,
+            options.prepositions,
+            1 if small else options.min_feature_count,
+        )
+    study, pooled = matrix.counts[0], sum(matrix.counts[1:], matrix.counts[0])
+    weights, pooled_weights = association(study), association(pooled)
+    frequency = frequencies["frequency"].take(pc.index_in(nouns, frequencies["noun"].combine_chunks()))
+    frequency = frequency.fill_null(0).to_numpy()
+    clustered = np.array([noun in asked for noun in nouns], bool) & (frequency > 0)
+    clustered &= (pooled.sum(axis=1) > 0) | np.isin(nouns, own)
+    if clustered.sum() < 2:
+        raise MetaphorError(
+            "Fewer than two of the chosen nouns occur in any relation, so there is nothing to "
+            "compare. Give more text, or check the noun list."
+        )
+
+    vectors = pooled_weights if options.weighting == "association" else pooled
+    with progress("Comparing nouns"):
+        graph = similarity_graph(
+            vectors[np.flatnonzero(clustered)],
+            options.neighbours,
+            options.scale_neighbour,
+            options.sharpness,
+        ).tocoo()
+
+    names = pa.array(matrix.feature_names(), pa.string())
+    vocabulary = {
+        "noun": nouns,
+        "frequency": frequency,
+        "clustered": clustered,
+        "features": _top_features(weights, names),
+    }
+    spelling = pa.array(nouns).filter(clustered)
+    edges = {"noun": spelling.take(graph.row), "neighbour": spelling.take(graph.col)}
+    stage.write(run.folder, "vocabulary", pa.table(vocabulary))
+    stage.write(run.folder, "features", matrix.features.add_column(0, "feature", names))
+    profiles = _profiles(pooled, study, weights, pooled_weights)
+    stage.write(run.folder, "profiles", profiles, rows_per_group=1 << 20, use_dictionary=False)
+    stage.write(run.folder, "similarity", pa.table(edges | {"similarity": graph.data}))
+    absent = sorted({*own, *(listed or ())} - set(spelling.to_pylist()))
+    stage.counters = {
+        "nouns": len(spelling),
+        "features": len(names),
+        "absent_words": {"count": len(absent), "examples": absent[:5]},
+    }
+
+
+def _top_features(weights: sparse.csr_array, names: pa.Array) -> pa.Array:
+    rows = (slice(*weights.indptr[row : row + 2]) for row in range(weights.shape[0]))
+    best = [weights.indices[r][np.argsort(-weights.data[r], kind="stable")[:_TOP_FEATURES]] for r in rows]
+    offsets = np.cumsum([0, *map(len, best)]).astype(np.int32)
+    return pa.ListArray.from_arrays(offsets, names.take(np.fromiter(chain(*best), np.int64)))
+
+
+def _profiles(
+    pooled: sparse.csr_array,
+    study: sparse.csr_array,
+    weights: sparse.csr_array,
+    pooled_weights: sparse.csr_array,
+) -> pa.Table:
+    """Sorted by feature, which is how a question reads it. Rows of vocabulary and features."""
+    entries = pooled.tocsc().tocoo()
+    at = entries.row, entries.col
+    return pa.table(
+        {
+            "feature": entries.col.astype(np.int32),
+            "noun": entries.row.astype(np.int32),
+            "count": study[at],
+            "association": weights[at].astype(np.float32),
+            "pooled_association": pooled_weights[at].astype(np.float32),
+        }
+    )
