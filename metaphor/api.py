@@ -35,13 +35,27 @@ class Run:
         """The corpus's strongest metaphors."""
         return _frame(self._questions.run.read("mappings")[:top])
 
-    def targets(self, words: Words, *more: str, method: str | None = None, top: int = 5) -> pd.DataFrame:
+    def targets(
+        self,
+        words: Words,
+        *more: str,
+        method: str | None = None,
+        top: int = 5,
+        min_score: float | None = None,
+    ) -> pd.DataFrame:
         """What is spoken of in terms of this source. Several words pool into one."""
-        return _frame(self._questions.targets([*_several(words), *more], method, top))
+        return _frame(self._questions.targets([*_several(words), *more], method, top, min_score))
 
-    def sources(self, words: Words, *more: str, method: str | None = None, top: int = 5) -> pd.DataFrame:
+    def sources(
+        self,
+        words: Words,
+        *more: str,
+        method: str | None = None,
+        top: int = 5,
+        min_score: float | None = None,
+    ) -> pd.DataFrame:
         """In whose terms this target is spoken of."""
-        return _frame(self._questions.sources([*_several(words), *more], method, top))
+        return _frame(self._questions.sources([*_several(words), *more], method, top, min_score))
 
     def examples(
         self,
@@ -61,7 +75,7 @@ class Run:
         return _frame(self._questions.concepts(word, level))
 
     def score(self, pairs: PathLike | pd.DataFrame) -> pd.DataFrame:
-        """Add `score`, `metaphorical` and `source` to rows of `relation`, `predicate` and `noun`."""
+        """Add `score`, `metaphorical` and `source` to rows of `relation`, `predicate`, `noun`."""
         from metaphor.mappings.pairs import read_pairs, score_pairs
 
         if isinstance(pairs, str | os.PathLike):
@@ -162,7 +176,9 @@ def _run(
     from metaphor.pipeline import jobs, summary
     from metaphor.settings import load_settings
 
-    outcome = jobs.run(_several(inputs), out, load_settings(config, settings, **options), counts_only)
+    outcome = jobs.run(
+        _several(inputs), out, load_settings(config, settings, **options), counts_only
+    )
     _note(summary.run_summary(outcome.run, outcome.built, outcome.seconds))
     return Run(outcome.run)
 

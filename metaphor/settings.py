@@ -110,9 +110,11 @@ _OPTIONS = {
 def load_settings(
     config: paths.PathLike | None = None, changes: Mapping[str, Any] | None = None, **options: Any
 ) -> Settings:
-    """A file's settings, then changes like `{"nouns.count": 500}`, then the options that are set."""
+    """A file's settings, then changes like `{"nouns.count": 500}`, then the options given."""
     values = _read(paths.absolute(config)) if config else {}
-    given = {_OPTIONS.get(name, name): value for name, value in options.items() if value is not None}
+    given = {
+        _OPTIONS.get(name, name): value for name, value in options.items() if value is not None
+    }
     for key, value in {**(changes or {}), **given}.items():
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
         section, dot, name = key.partition(".")

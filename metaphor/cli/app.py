@@ -27,7 +27,7 @@ for panel, commands in {
     "Check it": (checking.evaluate, checking.judge),
 }.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)  # type: ignore[type-var]
+        app.command(rich_help_panel=panel)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -19,6 +19,7 @@ RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder.")
 Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="Several words pool into one.")]
 Method = Annotated[str | None, typer.Option(help="transfer (the default), hgfc or ward.")]
 Top = Annotated[int, typer.Option(min=1, help="The most rows to give.")]
+MinScore = Annotated[float | None, typer.Option(help="Leave out weaker rows: 0.45 for transfer.")]
 
 
 def questions(run: str) -> Questions:
@@ -35,25 +36,40 @@ def mappings(run: RunArgument, top: Top = 20, form: FormatOption = Format.table)
 
 
 def targets(
-    run: RunArgument, words: Words, method: Method = None, top: Top = 5, form: FormatOption = Format.table
+    run: RunArgument,
+    words: Words,
+    method: Method = None,
+    top: Top = 5,
+    min_score: MinScore = None,
+    form: FormatOption = Format.table,
 ) -> None:
     """What is spoken of in terms of this source."""
-    found = questions(run).targets(words, method, top)
+    found = questions(run).targets(words, method, top, min_score)
     _show_ranked(found, form, f"Spoken of in terms of {' + '.join(words).upper()}")
 
 
 def sources(
-    run: RunArgument, words: Words, method: Method = None, top: Top = 5, form: FormatOption = Format.table
+    run: RunArgument,
+    words: Words,
+    method: Method = None,
+    top: Top = 5,
+    min_score: MinScore = None,
+    form: FormatOption = Format.table,
 ) -> None:
     """In whose terms this target is spoken of."""
-    found = questions(run).sources(words, method, top)
+    found = questions(run).sources(words, method, top, min_score)
     _show_ranked(found, form, f"{' + '.join(words).upper()} is spoken of in terms of")
 
 
-def _show_ranked(found: pa.Table, form: Format, heading: str, titles: list[str] | None = None) -> None:
+def _show_ranked(
+    found: pa.Table, form: Format, heading: str, titles: list[str] | None = None
+) -> None:
     rows = found.to_pylist()
     if not rows:
-        note("No mapping is strong enough to show.")
+        note(
+            "No mapping is strong enough to show."
+            + ("" if titles is not None else " --min-score 0 shows the weak ones.")
+        )
     if not output.export([found], form) and rows:
         output.console().print(f"{heading} (method: {rows[0]['method']})\n", style="bold")
         output.show_mappings(rows, titles or [row["label"].upper() for row in rows])
@@ -64,26 +80,40 @@ def examples(
     source: Annotated[str, typer.Argument(help="A word, or several with commas.")],
     target: Annotated[str, typer.Argument(help="A word, or several with commas.")],
     top: Top = 10,
-    every: Annotated[bool, typer.Option("--all", help="Every hit, in the order of the text.")] = False,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every hit, in the order of the text.")
+    ] = False,
     context: Annotated[int, typer.Option(min=0, max=100, help="Sentences on each side.")] = 0,
-    concept: Annotated[bool, typer.Option("--concept", help="Add the target's whole concept.")] = False,
+    concept: Annotated[
+        bool, typer.Option("--concept", help="Add the target's whole concept.")
+    ] = False,
     method: Method = None,
     form: FormatOption = Format.table,
 ) -> None:
     """The sentences behind a mapping."""
     from rich.text import Text
 
-    found = questions(run).examples(source, target, None if every else top, context, concept, method)
+    found = questions(run).examples(
+        source, target, None if every else top, context, concept, method
+    )
     if not len(found):
         note(f"'{target}' takes none of the predicates of '{source}' in this corpus.")
     if output.export([found], form):
         return
-    out, metadata = output.console(), found.column_names[found.column_names.index("predicate_end") + 1 :]
+    out, metadata = (
+        output.console(),
+        found.column_names[found.column_names.index("predicate_end") + 1 :],
+    )
     for row in found.to_pylist():
         facts = [row[name] for name in metadata if name != "file" and row[name] is not None]
-        out.print(output.plain([row["document"], f"sentence {row['sentence']}", *facts]), style="dim")
+        out.print(
+            output.plain([row["document"], f"sentence {row['sentence']}", *facts]), style="dim"
+        )
         before, after = (Text(output.plain(row.get(side)), "dim") for side in ("before", "after"))
-        out.print(Text(" ").join(filter(None, [before, output.sentence(row["marked"]), after])), end="\n\n")
+        out.print(
+            Text(" ").join(filter(None, [before, output.sentence(row["marked"]), after])),
+            end="\n\n",
+        )
 
 
 def concepts(
@@ -99,11 +129,16 @@ def concepts(
     rows = found.to_pylist()
     note(f"Level {rows[0]['level']}; --level chooses another.")
     if word:
-        members = [(row["label"].upper(), row["noun"], row["frequency"], row["features"][:6]) for row in rows]
+        members = [
+            (row["label"].upper(), row["noun"], row["frequency"], row["features"][:6])
+            for row in rows
+        ]
         output.grid(["concept", "noun", "frequency", "top features"], members)
         return
     groups = [list(group) for _, group in groupby(rows, lambda row: row["concept"])]
-    listed = [(g[0]["label"].upper(), [row["noun"] for row in g], g[0]["features"][:3]) for g in groups]
+    listed = [
+        (g[0]["label"].upper(), [row["noun"] for row in g], g[0]["features"][:3]) for g in groups
+    ]
     output.grid(["concept", "nouns", "top features of the first"], listed)
 
 

@@ -26,7 +26,8 @@ Word = Annotated[list[str] | None, typer.Option(help="A noun or term to add. Rep
 Names = Annotated[bool | None, typer.Option("--proper-names", help="Count names as nouns.")]
 Vectors = Annotated[str | None, typer.Option(help="`corpus` for no model, or your own vectors.")]
 Set = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting: nouns.count=500")
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Any setting: nouns.count=500"),
 ]
 
 
@@ -40,7 +41,12 @@ def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) ->
     asking.mappings(out, 10)
     command = "pixi run metaphor" if "PIXI_PROJECT_ROOT" in os.environ else "metaphor"
     print("\nTry next:")
-    for question in "targets {} fire", "sources {} poverty", "examples {} disease poverty", "concepts {} war":
+    for question in (
+        "targets {} fire",
+        "sources {} poverty",
+        "examples {} disease poverty",
+        "concepts {} war",
+    ):
         print(f"  {command} {question.format(shlex.quote(out))}")
 
 
@@ -57,7 +63,9 @@ def run(
     word: Word = None,
     proper_names: Names = None,
     vectors: Vectors = None,
-    balance: Annotated[str | None, typer.Option(metavar="RUN", help="A general corpus's run.")] = None,
+    balance: Annotated[
+        str | None, typer.Option(metavar="RUN", help="A general corpus's run.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
     changes: Set = None,
 ) -> None:

@@ -18,7 +18,9 @@ def evaluate(
     run: RunArgument,
     gold: Annotated[
         list[str],
-        typer.Argument(help="Association lists, MetaNet folders, labelled pairs, or a folder of them."),
+        typer.Argument(
+            help="Association lists, MetaNet folders, labelled pairs, or a folder of them."
+        ),
     ],
     methods: Methods = None,
     form: FormatOption = Format.table,
@@ -32,20 +34,26 @@ def evaluate(
 def judge(
     run: RunArgument,
     sheets: Annotated[list[str] | None, typer.Argument(help="Filled sheets, one a judge.")] = None,
-    out: Annotated[str | None, typer.Option(help="Write a blank sheet here (.csv or .tsv).")] = None,
+    out: Annotated[
+        str | None, typer.Option(help="Write a blank sheet here (.csv or .tsv).")
+    ] = None,
     sources: Annotated[
         list[str] | None,
         typer.Option("--source", help="Sources to ask about; without any, the strongest mappings."),
     ] = None,
     methods: Methods = None,
-    top: Annotated[int | None, typer.Option(min=1, help="Rows: 5 a source, or 20 mappings.")] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Rows: 5 a source, or 20 mappings.")
+    ] = None,
     form: FormatOption = Format.table,
 ) -> None:
     """Write a blind sheet for judges, or read filled ones into precision and kappa."""
     from metaphor.evaluation.judging import read_sheets, write_sheet
 
     if bool(sheets) == bool(out):
-        raise MetaphorError("Give --out SHEET to write a blank sheet, or filled sheets to read them.")
+        raise MetaphorError(
+            "Give --out SHEET to write a blank sheet, or filled sheets to read them."
+        )
     if out:
         count = write_sheet(questions(run), out, sources or [], methods, top)
         note(

@@ -26,7 +26,9 @@ class Format(StrEnum):
     json = "json"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How to print.")
+]
 
 
 def note(message: str) -> None:
@@ -36,7 +38,9 @@ def note(message: str) -> None:
 def console() -> Console:
     from rich.console import Console
 
-    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 110)
+    return Console(
+        highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 110
+    )
 
 
 def export(tables: Iterable[pa.Table], form: Format) -> bool:
@@ -91,7 +95,7 @@ def plain(value: object) -> str:
 
 
 def sentence(marked: str, shorten: bool = False) -> Text:
-    """A sentence whose **marked** words are highlighted; where colour is off, they keep the marks."""
+    """A sentence with its **marked** words in colour or, off a terminal, still marked."""
     from rich.text import Text
 
     marked = plain(marked)
@@ -102,7 +106,9 @@ def sentence(marked: str, shorten: bool = False) -> Text:
         marked = before[:-cut].rpartition(" ")[0] + "…" if cut > 0 else before
     if not sys.stdout.isatty():
         return Text(marked)
-    return Text.assemble(*((s, "bold cyan" if n % 2 else "") for n, s in enumerate(marked.split("**"))))
+    return Text.assemble(
+        *((s, "bold cyan" if n % 2 else "") for n, s in enumerate(marked.split("**")))
+    )
 
 
 def show_mappings(rows: list[dict[str, Any]], titles: Sequence[str]) -> None:
@@ -113,7 +119,9 @@ def show_mappings(rows: list[dict[str, Any]], titles: Sequence[str]) -> None:
         facts = f"score {row['score']:.3g}, {row['count']:,} hit{'s' * (row['count'] != 1)}"
         if "stability" in row:
             facts += f", stability {row['stability']:.2f}"
-        out.print(Text.assemble(f"{row['rank']:>2}. ", (plain(title), "bold"), (f"  {facts}", "dim")))
+        out.print(
+            Text.assemble(f"{row['rank']:>2}. ", (plain(title), "bold"), (f"  {facts}", "dim"))
+        )
         for line in (
             Text(plain(row["nouns"])),
             Text.assemble(("through ", "dim"), plain(row["predicates"][:6])),

@@ -10,10 +10,10 @@ import heapq
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from metaphor.clustering.products import FLOOR, Floats, Product, dense_product, sparse_product
+from metaphor.arrays import Floats
+from metaphor.clustering.products import FLOOR, Product, dense_product, sparse_product
 from metaphor.runtime.compiled import summing_kernel
 
 _CHECK_EVERY = 10
@@ -28,7 +28,7 @@ def factorize(
     *,
     iterations: int = 120,
     tolerance: float = 5e-4,
-) -> NDArray[np.float64]:
+) -> Floats:
     """B, the items x clusters weights of a symmetric graph, scaled to the graph's sum.
 
     It stops after `iterations`, or once ten of them improve the objective by less than the share
@@ -44,7 +44,7 @@ def factorize(
 def _checked(similarity: Any, clusters: int) -> tuple[Any, float]:
     """The graph in single precision, scaled to a mean degree of 1, and its sum before that."""
     graph = sparse.csr_array(similarity) if sparse.issparse(similarity) else np.asarray(similarity)
-    values = graph.data if sparse.issparse(graph) else graph
+    values: Any = graph.data if sparse.issparse(graph) else graph
     if graph.ndim != 2 or graph.shape[0] != graph.shape[1]:
         raise ValueError("similarity must be a square matrix")
     total = float(values.sum(dtype=np.float64))

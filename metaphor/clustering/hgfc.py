@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats, Ints
 from metaphor.clustering.factorization import factorize
 
-Floats = NDArray[np.float64]
 # From a level's number of clusters, and how many of them have members, to the next level's.
 LevelRule = Callable[[int, int], int]
 
@@ -20,7 +19,7 @@ class Level:
     membership: Floats  # items x clusters; rows sum to 1
 
     @property
-    def assignment(self) -> NDArray[np.int64]:
+    def assignment(self) -> Ints:
         return np.asarray(self.membership.argmax(axis=1))
 
 
@@ -32,13 +31,17 @@ def shrinking_rule(factor: float) -> LevelRule:
     return lambda clusters, visible: min(visible - 1, round(factor * clusters))
 
 
-def hgfc(graph: Any, clusters: int, rule: LevelRule, seed: int = 0, **options: Any) -> Iterator[Level]:
+def hgfc(
+    graph: Any, clusters: int, rule: LevelRule, seed: int = 0, **options: Any
+) -> Iterator[Level]:
     """Every level, from `clusters` clusters up to one. `options` go to `factorize`."""
     membership = None
     while True:
         weights = factorize(graph, clusters, seed, **options)
         degree = weights.sum(axis=1, keepdims=True)
-        links = np.divide(weights, degree, out=np.full_like(weights, 1 / clusters), where=degree > 0)
+        links = np.divide(
+            weights, degree, out=np.full_like(weights, 1 / clusters), where=degree > 0
+        )
         membership = links if membership is None else membership @ links
         level = Level(links, membership)
         yield level

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from metaphor.arrays import Floats, Ints
 from metaphor.runtime.compiled import summing_kernel
 from metaphor.runtime.machine import cores
 
-Floats = NDArray[np.float32]
 Product = Callable[[Floats, bool], tuple[Floats, float]]
 
 # Weights stop here: products of smaller ones are denormal numbers, which are very slow.
@@ -55,8 +54,8 @@ def sparse_product(graph: sparse.csr_array) -> Product:
 
 @summing_kernel
 def _sparse_rows(
-    row_start: NDArray[np.int32],
-    column: NDArray[np.int32],
+    row_start: Ints,
+    column: Ints,
     w: Floats,
     g: Floats,
     ratio: Floats,

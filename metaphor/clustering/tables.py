@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from metaphor.clustering.hgfc import Floats, Level
+from metaphor.arrays import Floats, Ints
+from metaphor.clustering.hgfc import Level
 
 _KEPT = 25  # strongest clusters stored for each noun, and for each cluster of the level below
 _FAINTEST = 1e-7
 
 
 def hierarchy_tables(
-    levels: Iterable[Level], nouns: pa.Array, frequency: NDArray[np.int64]
+    levels: Iterable[Level], nouns: pa.Array, frequency: Ints
 ) -> dict[str, pa.Table]:
     """Clusters with no member are left out of `concepts` and `memberships`, but keep links."""
     concepts, memberships, links = [], [], []
@@ -56,7 +56,7 @@ def _at_level(level: int, **columns: pa.Array) -> pa.Table:
     return table.add_column(0, "level", pa.array(np.full(len(table), level)))
 
 
-def _strongest(weights: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
+def _strongest(weights: Floats) -> tuple[Ints, Ints, Floats]:
     row, column = np.nonzero(weights >= _FAINTEST)
     value = weights[row, column]
     order = np.lexsort((-value, row))

@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from metaphor.arrays import Ints, Mask
 from metaphor.runtime.compiled import kernel
-
-Ints = NDArray[np.int32]
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Batch:
     label: Ints
 
     first_token: Ints  # for each sentence, and one more for the end
-    position: NDArray[np.int64]  # for each sentence, where it starts in the bytes
+    position: Ints  # for each sentence, where it starts in the bytes
     text: pa.Array
 
     documents: list[DocumentMark]
@@ -43,7 +42,7 @@ class Batch:
 
 
 def spell(
-    forms: pa.Array, written: Ints, spaced: NDArray[np.bool_], first_token: Ints
+    forms: pa.Array, written: Ints, spaced: Mask, first_token: Ints
 ) -> tuple[pa.Array, Ints, Ints]:
     """Each sentence's text, and each token's start and end in it.
 
@@ -62,7 +61,7 @@ def _spell(
     letters: NDArray[np.uint8],
     offsets: Ints,
     written: Ints,
-    spaced: NDArray[np.bool_],
+    spaced: Mask,
     first_token: Ints,
 ) -> tuple[NDArray[np.uint8], Ints, Ints, Ints]:
     size = 0

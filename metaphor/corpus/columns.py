@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaphor.arrays import Ints
 from metaphor.corpus import scanner
 from metaphor.corpus.batch import Batch, DocumentMark, spell
 
@@ -20,7 +21,9 @@ class SentenceTooLongError(Exception):
 
 def count_lines(data: bytes | memoryview) -> int:
     view, step = np.frombuffer(data, np.uint8), 1 << 18  # Steps stay in the cache.
-    return sum(int(np.count_nonzero(view[at : at + step] == 10)) for at in range(0, len(view), step))
+    return sum(
+        int(np.count_nonzero(view[at : at + step] == 10)) for at in range(0, len(view), step)
+    )
 
 
 def read_columns(texts: Sequence[bytes | memoryview], layout: Sequence[str] = CONLLU) -> Batch:
@@ -63,7 +66,7 @@ def read_columns(texts: Sequence[bytes | memoryview], layout: Sequence[str] = CO
     )
 
 
-def _strings(data: scanner.Bytes, spans: scanner.Ints) -> pa.Array:
+def _strings(data: scanner.Bytes, spans: Ints) -> pa.Array:
     offsets, joined = scanner.gather(data, spans)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined)]
     return pa.Array.from_buffers(pa.string(), len(spans), buffers)

@@ -10,7 +10,17 @@ import pyarrow as pa
 from metaphor.corpus.sheets import Sheet, column_key, read_sheet
 from metaphor.errors import MetaphorError
 
-ID_COLUMNS = ("id", "doc_id", "docid", "document_id", "document", "doc", "text_id", "filename", "file")
+ID_COLUMNS = (
+    "id",
+    "doc_id",
+    "docid",
+    "document_id",
+    "document",
+    "doc",
+    "text_id",
+    "filename",
+    "file",
+)
 # Names that the tables made from documents use themselves.
 _RESERVED = frozenset(
     "id document sentence sentences tokens text noun relation predicate preposition count "
@@ -65,7 +75,9 @@ def _join(records: list[dict[str, Any]], ids: list[str], sheet: Sheet) -> dict[s
         return name if name in known else re.sub(r"\.(txt|conllu|xml)$", "", name)
 
     candidates = [key for key in ID_COLUMNS if key in sheet.keys]
-    id_key = max(candidates, key=lambda key: len(known.intersection(map(matched, sheet.column(key)))))
+    id_key = max(
+        candidates, key=lambda key: len(known.intersection(map(matched, sheet.column(key))))
+    )
     rows: dict[str, dict[str, str]] = {}
     repeated, unmatched = [], []
     for cells, line in zip(sheet.rows, sheet.lines, strict=True):

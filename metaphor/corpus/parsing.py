@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -59,14 +59,15 @@ class _Shards:
         if self.suffix.endswith(".zst"):
             data = pa.compress(data, "zstd", asbytes=True)
         paths.write_bytes(f"{self.folder}/{name}{self.suffix}", data)
-        return write_receipt(self.folder, name, [name + self.suffix], documents=documents, bytes=len(data))
+        return write_receipt(
+            self.folder, name, [name + self.suffix], documents=documents, bytes=len(data)
+        )
 
     def narrow(self, shard: Receipt, keep: list[bool]) -> Receipt:
         """A copy of a shard with only some of its documents."""
         with open_text(f"{self.folder}/{shard['files'][0]}", newline="") as file:
             texts = re.split(r"(?m)^(?=# newdoc id = )", file.read())[1:]
-        rows = [row for *row, kept in zip(shard["documents"], texts, keep, strict=True) if kept]
-        return self.write([document for document, _ in rows], [text for _, text in rows])
+        return self.write(list(compress(shard["documents"], keep)), list(compress(texts, keep)))
 
 
 def parse_into_run(files: list[InputFile], folder: str, settings: Settings, spark: Spark) -> Parsed:
@@ -114,7 +115,7 @@ def _parse(
     if not pending:
         raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.")
 
-    wanted, held = len(pending), set()
+    wanted, held = len(pending), set[str]()
     # The smallest first: a narrowed copy comes before the shard that it was made from.
     for shard in sorted(read_receipts(shards.folder), key=lambda s: len(s["documents"])):
         keep = [
@@ -147,9 +148,7 @@ def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
         yield group
 
 
-def _parse_task(
-    shards: _Shards, lang: str, model: str, task: list[_Pending]
-) -> list[Receipt]:
+def _parse_task(shards: _Shards, lang: str, model: str, task: list[_Pending]) -> list[Receipt]:
     documents, receipts = _reread(task), []
     for group in _groups(task, _SHARD):
         texts = annotator(lang, model).annotate([next(documents) for _ in group])
@@ -164,5 +163,7 @@ def _reread(task: list[_Pending]) -> Iterator[Document]:
         for size in sizes.values():
             document = next(documents, None)
             if document is None or len(document.text) != size:
-                raise MetaphorError(f"{paths.shown(file.url)} changed while it was read. Run again.")
+                raise MetaphorError(
+                    f"{paths.shown(file.url)} changed while it was read. Run again."
+                )
             yield document

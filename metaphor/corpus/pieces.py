@@ -46,8 +46,9 @@ def cut(file: InputFile, size: int) -> list[Piece]:
 
 def too_long(file: InputFile) -> MetaphorError:
     return MetaphorError(
-        f"{paths.shown(file.url)} has a line or a sentence of more than {LONGEST_SENTENCE >> 20} MB. "
-        "Sentences must end with a blank line, and lines with a line feed."
+        f"{paths.shown(file.url)} has a line or a sentence of more than "
+        f"{LONGEST_SENTENCE >> 20} MB. Sentences must end with a blank line, "
+        "and lines with a line feed."
     )
 
 

@@ -22,9 +22,7 @@ class Document:
     line: int
 
 
-def read_documents(
-    file: InputFile, lines: Container[int] | None = None
-) -> Iterator[Document]:
+def read_documents(file: InputFile, lines: Container[int] | None = None) -> Iterator[Document]:
     """The documents of a file, or only those that start on the given lines."""
     with open_text(file.url, file.encoding) as stream:
         if file.kind == "text":

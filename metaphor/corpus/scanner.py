@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from metaphor.arrays import Ints
 from metaphor.runtime.compiled import byte_at, eight_bytes_at, kernel
 
 Bytes = NDArray[np.uint8]
-Ints = NDArray[np.int32]
 
 PADDING = b"\n\n" + bytes(16)  # ends the last sentence, and makes reads past a line safe
 CAUSES = (
@@ -91,7 +91,7 @@ def _digits(data: Bytes, position: int) -> tuple[int, int]:
 
 @kernel
 def _blank(data: Bytes, start: int, end: int) -> bool:
-    for position in range(start, end):  # noqa: SIM110 (Numba has no generators here)
+    for position in range(start, end):
         if byte_at(data, position) != _TAB and byte_at(data, position) != _SPACE:
             return False
     return True
@@ -129,8 +129,9 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
     head, label = np.empty(lines, np.int32), np.empty(lines, np.int32)
     spaced, visited = np.empty(lines, np.bool_), np.empty(lines, np.int32)
     first_token, position = np.zeros(lines + 1, np.int32), np.empty(lines, np.int64)
-    word_slots, word_spans = np.zeros(1 << 17, np.int32), np.empty((lines, 2), np.int32)
-    label_slots, label_spans = np.zeros(1 << 10, np.int32), np.empty((lines, 2), np.int32)
+    word_slots: Ints = np.zeros(1 << 17, np.int32)
+    label_slots: Ints = np.zeros(1 << 10, np.int32)
+    word_spans, label_spans = np.empty((lines, 2), np.int32), np.empty((lines, 2), np.int32)
     comments, broken = np.empty((lines, 2), np.int64), np.empty((lines, 2), np.int64)
     before = np.empty(_MOST_FIELDS + 2, np.int64)  # the position before each field
     tokens = sentences = words = labels = commented = faulty = longest = 0

@@ -89,7 +89,9 @@ def _delimited(url: str, encoding: str) -> Iterator[Rows]:
     with open_text(url, encoding) as file:
         text = file.read()
     for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True
+        )
         rows: Rows = []
         try:
             rows.extend((reader.line_num, cells) for cells in reader)

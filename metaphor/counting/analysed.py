@@ -12,13 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from metaphor.corpus.batch import Batch, Ints
+from metaphor.arrays import Ints, Mask
+from metaphor.corpus.batch import Batch
 from metaphor.corpus.languages import Language
 from metaphor.corpus.schemes import Role, Scheme, Tag, read_tags
 from metaphor.runtime.compiled import kernel
 from metaphor.text import normalise
-
-Mask = NDArray[np.bool_]
 
 _NO_LEMMA = ["_", "--", "@card@", "<unknown>", ""]
 

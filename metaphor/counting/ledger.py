@@ -42,7 +42,7 @@ class Ledger:
         self._totals: dict[InputFile, Counter[str]] = defaultdict(Counter)
         self.relations_by_part = Counter[str]()
 
-        segments, broken, lines = defaultdict(list), defaultdict(list), {}
+        segments, broken, lines = defaultdict(list), defaultdict(list), dict[str, int]()
         for receipt in receipts:
             keys = receipt["pieces"]
             lines.update(zip(keys, receipt["lines"], strict=True))
@@ -145,7 +145,9 @@ class Ledger:
                     "file": [document.file.name for document in documents],
                     "sentences": [document.sentences for document in documents],
                     "tokens": [document.tokens for document in documents],
-                    "metadata": pa.array([document.metadata for document in documents], pa.string()),
+                    "metadata": pa.array(
+                        [document.metadata for document in documents], pa.string()
+                    ),
                 }
             ),
             "segments": pa.table(

@@ -18,7 +18,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metaphor.corpus.batch import Batch, Ints
+from metaphor.arrays import Ints
+from metaphor.corpus.batch import Batch
 from metaphor.corpus.columns import SentenceTooLongError, count_lines, read_columns
 from metaphor.corpus.languages import language
 from metaphor.corpus.pieces import Piece, read_piece, too_long
@@ -125,7 +126,7 @@ def _unknown_labels(batch: Batch) -> Counter[str]:
         for number, label in enumerate(batch.labels)
         if all(scheme.role(label) is None for scheme in schemes())
     }
-    counts = np.bincount(batch.label, minlength=len(batch.labels)) if unknown else []
+    counts = np.bincount(batch.label, minlength=len(batch.labels)) if unknown else batch.label
     return Counter({label: int(counts[number]) for number, label in unknown.items()})
 
 
@@ -215,7 +216,9 @@ def _lexicon(analysed: Analysed, nouns: Ints, found: Occurrences) -> tuple[pa.Ta
 
 
 def _integers(columns: dict[str, Any], rising: tuple[str, ...]) -> tuple[pa.Table, dict[str, Any]]:
-    table = pa.table({name: values.astype(np.int32, copy=False) for name, values in columns.items()})
+    table = pa.table(
+        {name: values.astype(np.int32, copy=False) for name, values in columns.items()}
+    )
     return table, {
         "rows_per_group": 1 << 15,
         "use_dictionary": False,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metaphor.corpus.batch import Ints
+from metaphor.arrays import Ints, Mask, ranges
 from metaphor.corpus.languages import Language
 from metaphor.corpus.schemes import Role, Tag
-from metaphor.counting.analysed import Analysed, Mask
+from metaphor.counting.analysed import Analysed
 from metaphor.relations import RELATIONS
 
 SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND, NMOD = range(len(RELATIONS))
@@ -93,16 +93,20 @@ class _Rules:
     def _add(self, links: _Links, relation: int | Ints) -> None:
         rows = np.flatnonzero(self.tokens.tagged(links.word, Tag.NOUN))
         relations = np.broadcast_to(relation, links.word.shape)[rows].astype(np.int32)
-        preposition = np.where((relations == IOBJ) | (relations == NMOD), links.preposition[rows], -1)
+        preposition = np.where(
+            (relations == IOBJ) | (relations == NMOD), links.preposition[rows], -1
+        )
         self.found.append((links.word[rows], links.governor[rows], relations, preposition))
 
     def _direct(self, role: Role, under: Tag | None = None) -> _Links:
         """Arcs of a role, each repeated for the words that are coordinated with its dependent."""
         head, first = self.tokens.arcs(role)
         if under:
-            rows = np.flatnonzero(self.tokens.tagged(head, under))
-            head, first = head[rows], first[rows]
-        rows, partners = _join(first, self.first_conjunct)
+            fitting = np.flatnonzero(self.tokens.tagged(head, under))
+            head, first = head[fitting], first[fitting]
+        partners, rows = ranges(
+            *(np.searchsorted(self.first_conjunct, first, side) for side in ("left", "right"))
+        )
         later = self.later_conjunct[partners]
         shared = np.where(self.marker[later] >= 0, self.marker[later], self.marker[first[rows]])
         return _Links(
@@ -119,7 +123,10 @@ class _Rules:
         # In "out of", the second preposition hangs on the first.
         inner = np.flatnonzero(governor[head] >= 0)
         inner = inner[self.tokens.tagged(head[inner], Tag.ADPOSITION)]
-        governor[preposition[inner]], spoken[preposition[inner]] = governor[head[inner]], head[inner]
+        governor[preposition[inner]], spoken[preposition[inner]] = (
+            governor[head[inner]],
+            head[inner],
+        )
         above, word, _ = self.complements
         links = _Links(governor[above], word, spoken[above])
         return links.where(links.governor >= 0)
@@ -161,12 +168,18 @@ class _Rules:
         passive = np.zeros(len(tokens.lemma), bool)
         passive[tokens.arcs(Role.PASSIVE_MARKER | Role.PASSIVE_SUBJECT)[0]] = True
         verb, helper = tokens.arcs(Role.AUXILIARY)
-        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = True
+        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = (
+            True
+        )
 
         helper, verb = tokens.arcs(Role.CHAIN)
-        linked = tokens.tagged(helper, Tag.AUXILIARY) & tokens.tagged(verb, Tag.VERB | Tag.AUXILIARY)
+        linked = tokens.tagged(helper, Tag.AUXILIARY) & tokens.tagged(
+            verb, Tag.VERB | Tag.AUXILIARY
+        )
         helper, verb = helper[linked], verb[linked]
-        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = True
+        passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = (
+            True
+        )
         below = np.arange(len(passive), dtype=np.int32)
         below[helper[::-1]] = verb[::-1]
         for _ in range(_LONGEST_CHAIN):
@@ -187,11 +200,3 @@ class _Rules:
         joined = (pattern.format(spelling[verb], spelling[word]).strip() for verb, word in pairs)
         lemma[rows] = self.tokens.lemmas.add(joined)[inverse]
         return lemma
-
-
-def _join(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
-    """Every pair of positions at which the two arrays are equal."""
-    low = np.searchsorted(sorted_keys, keys)
-    matches = np.searchsorted(sorted_keys, keys, side="right") - low
-    rows = np.repeat(np.arange(len(keys)), matches)
-    return rows, np.arange(len(rows)) + (low - np.cumsum(matches) + matches)[rows]

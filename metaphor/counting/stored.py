@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from metaphor.arrays import Ints
 from metaphor.relations import RELATIONS
 from metaphor.store.parquet import groups_holding, open_table, read_table
 from metaphor.store.reader import StoredRun
-
-Ints = NDArray[np.int64]
 
 PAIR = ["noun", "relation", "predicate", "preposition"]
 
@@ -58,7 +56,9 @@ class Part:
 
     def _keys(self, noun: Ints, relation: Ints, predicate: Ints, preposition: Ints) -> Ints:
         size = len(self.lexicon)  # One part is small enough for three lemmas to fit in 64 bits.
-        return ((noun.astype(np.int64) * len(RELATIONS) + relation) * size + predicate) * size + preposition
+        return (
+            (noun.astype(np.int64) * len(RELATIONS) + relation) * size + predicate
+        ) * size + preposition
 
     def _placed(self, table: pa.Table) -> pa.Table:
         row, start = table["sentence"].to_numpy(), table["noun_start"].to_numpy()

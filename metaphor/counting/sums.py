@@ -9,13 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from metaphor.arrays import Ints
 from metaphor.relations import RELATIONS
 from metaphor.store import paths
 from metaphor.store.parquet import groups_holding, open_table, read_table, write_table
-
-Longs = NDArray[np.int64]
 
 _BUFFERED = 1 << 22  # keys that wait before they are merged into the sums
 
@@ -38,15 +36,17 @@ def noun_ranges(part: str, count: int) -> list[NounRange]:
 class _Sums:
     def __init__(self) -> None:
         self.keys, self.counts = np.zeros((2, 0), np.int64)
-        self._waiting: list[Longs] = []
+        self._waiting: list[Ints] = []
 
-    def add(self, keys: Longs) -> None:
+    def add(self, keys: Ints) -> None:
         self._waiting.append(keys)
         if sum(map(len, self._waiting)) >= _BUFFERED:
             self.merge()
 
     def merge(self) -> None:
-        keys, counts = np.unique(np.concatenate([self.keys[:0], *self._waiting]), return_counts=True)
+        keys, counts = np.unique(
+            np.concatenate([self.keys[:0], *self._waiting]), return_counts=True
+        )
         self._waiting = []
         at = np.searchsorted(self.keys, keys)
         known = np.append(self.keys, -1)[at] == keys
@@ -71,7 +71,12 @@ def sum_task(folder: str, key: str, parts: list[str], nouns: NounRange) -> dict[
         noun, relation, predicate, preposition = _read(
             f"{part}.occurrences.parquet", ["noun", "relation", "predicate", "preposition"], rows
         )
-        index = number[noun] - first, relation, number[predicate], preposition_of[number][preposition]
+        index = (
+            number[noun] - first,
+            relation,
+            number[predicate],
+            preposition_of[number][preposition],
+        )
         sums.add(np.ravel_multi_index(index, shape))
         noun, count = _read(f"{part}.mentions.parquet", ["noun", "count"], rows)
         frequency[number] += np.bincount(noun, count, len(number)).astype(np.int64)
@@ -109,7 +114,7 @@ def _rows(lemmas: list[str], nouns: NounRange) -> tuple[int, int]:
     return bisect_left(lemmas, nouns.low), end
 
 
-def _read(url: str, columns: list[str], rows: tuple[int, int]) -> list[NDArray[np.int32]]:
+def _read(url: str, columns: list[str], rows: tuple[int, int]) -> list[Ints]:
     with open_table(url) as file:
         groups = groups_holding(file, [(rows[0], rows[1] - 1)])
         table = file.read_row_groups(groups, columns, use_threads=False)

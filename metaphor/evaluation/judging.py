@@ -24,7 +24,11 @@ _NO = {"0", "0.0", "n", "no", "false", "nein", "нет", "falsch"}
 
 
 def write_sheet(
-    questions: Questions, out: paths.PathLike, sources: Sequence[str], methods: Sequence[str] | None, top: int | None
+    questions: Questions,
+    out: paths.PathLike,
+    sources: Sequence[str],
+    methods: Sequence[str] | None,
+    top: int | None,
 ) -> int:
     """With no sources, the sheet holds the run's strongest mappings. Returns its length.
 
@@ -33,7 +37,11 @@ def write_sheet(
     url = paths.absolute(out)
     if paths.is_file(url):
         raise MetaphorError(f"{paths.shown(url)} exists, and may hold judgements. Name a new file.")
-    rows = _asked(questions, sources, methods or METHODS, top or CONCEPTS) if sources else questions.run.read("mappings")[: top or 20].to_pylist()
+    rows = (
+        _asked(questions, sources, methods or METHODS, top or CONCEPTS)
+        if sources
+        else questions.run.read("mappings")[: top or 20].to_pylist()
+    )
     items: dict[str, dict[str, Any]] = {}
     key = defaultdict(list)
     for row in rows:
@@ -80,7 +88,9 @@ def read_sheets(questions: Questions, sheets: Sequence[paths.PathLike]) -> pa.Ta
     rows = []
     for method in [*sorted({m for methods in methods_of.values() for m in methods}), "all"]:
         items = [item for item, methods in methods_of.items() if method in (*methods, "all")]
-        judged = {j: {i: v for i in items if (v := vs.get(i)) is not None} for j, vs in verdicts.items()}
+        judged = {
+            j: {i: v for i in items if (v := vs.get(i)) is not None} for j, vs in verdicts.items()
+        }
         kappas = [cohens_kappa(*pair) for pair in combinations(judged.values(), 2)]
         defined = [kappa for kappa in kappas if kappa is not None]
         for judge, given in judged.items():
@@ -119,9 +129,13 @@ def cohens_kappa(first: dict[str, bool], second: dict[str, bool]) -> float | Non
 
 def _verdicts(path: paths.PathLike) -> dict[str, bool | None]:
     sheet, verdicts = read_columns_named(path, ["item", "accept"]), {}
-    for item, cell, line in zip(sheet.column("item"), sheet.column("accept"), sheet.lines, strict=True):
+    for item, cell, line in zip(
+        sheet.column("item"), sheet.column("accept"), sheet.lines, strict=True
+    ):
         if cell and cell.lower() not in _YES | _NO:
-            raise MetaphorError(f"{sheet.name}, line {line}: write 1 or 0 under accept, not '{cell}'.")
+            raise MetaphorError(
+                f"{sheet.name}, line {line}: write 1 or 0 under accept, not '{cell}'."
+            )
         verdicts[item.lower()] = cell.lower() in _YES if cell else None
     if all(verdict is None for verdict in verdicts.values()):
         raise MetaphorError(f"{sheet.name} has nothing under accept. Write 1 or 0 in each row.")

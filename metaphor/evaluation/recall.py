@@ -45,14 +45,20 @@ def read_metanet(folder: str, vocabulary: Collection[str]) -> list[Known]:
         return frozenset(word for word in words[frame] | {normalise(frame)} if word in vocabulary)
 
     sheet = read_columns_named(f"{folder}/mappings.tsv", ["source_frame", "target_frame"])
-    frames = sorted(set(zip(sheet.column("source_frame"), sheet.column("target_frame"), strict=True)))
+    frames = sorted(
+        set(zip(sheet.column("source_frame"), sheet.column("target_frame"), strict=True))
+    )
     known = [Known(nouns(source), nouns(target) - nouns(source)) for source, target in frames]
     if not (known := [pair for pair in known if pair.sources and pair.targets]):
-        raise MetaphorError(f"No mapping in {paths.shown(folder)} has nouns of this run on both sides.")
+        raise MetaphorError(
+            f"No mapping in {paths.shown(folder)} has nouns of this run on both sides."
+        )
     return known
 
 
-def recall_and_control(known: list[Known], answer: Callable[[str], set[str]]) -> tuple[float, float]:
+def recall_and_control(
+    known: list[Known], answer: Callable[[str], set[str]]
+) -> tuple[float, float]:
     answers = {source: answer(source) for source in sorted({s for k in known for s in k.sources})}
 
     def share(pair: Known, sources: Collection[str]) -> float:

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from metaphor.mappings.profiles import Floats, Ints, Profiles, question_level
+from metaphor.arrays import Floats, Ints
+from metaphor.mappings.profiles import Profiles, question_level
 from metaphor.mappings.rows import Row, carriers
 
 
@@ -38,11 +39,18 @@ class _ClusterRanking:
             if len(entries := self.shared(*ends)):
                 yield Row(members, float(closeness[cluster]), entries)
 
+    def link(self, source: int, target: int) -> float:
+        """How close the target's cluster is to the source; 0 if they share it."""
+        cluster = next(number for number, nouns in self.members.items() if target in nouns)
+        return 0.0 if source in self.members[cluster] else float(self.closeness([source])[cluster])
+
     def shared(self, source: Any, target: Any) -> Ints:
         """The target's entries whose features the source has too."""
         profiles = self.profiles
         theirs, ours = profiles.entries_of(source)[0], profiles.entries_of(target)[0]
-        weight = np.bincount(profiles.feature[theirs], profiles.pooled[theirs], len(profiles.features))
+        weight = np.bincount(
+            profiles.feature[theirs], profiles.pooled[theirs], len(profiles.features)
+        )
         return carriers(profiles, ours, weight[profiles.feature[ours]] * profiles.association[ours])
 
 

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats, Ints
 from metaphor.counting.stored import Corpus
 from metaphor.runtime.compiled import kernel
 from metaphor.store.reader import StoredRun
-
-Floats = NDArray[np.float32]
 
 DIMENSIONS = 200
 _CONTEXTS = 4000  # the most frequent words
@@ -20,7 +18,7 @@ _ENOUGH_TOKENS = 100_000_000  # A larger corpus is sampled.
 _STRETCH = 20  # sentences that are sampled together
 
 
-def corpus_vectors(runs: Sequence[StoredRun], words: pa.Array, frequency: NDArray[np.float64]) -> Floats:
+def corpus_vectors(runs: Sequence[StoredRun], words: pa.Array, frequency: Floats) -> Floats:
     """Positive PMI with the commonest words, reduced by a truncated SVD."""
     contexts = np.argsort(-frequency, kind="stable")[:_CONTEXTS]
     column = np.full(len(words), -1, np.int32)
@@ -38,14 +36,15 @@ def corpus_vectors(runs: Sequence[StoredRun], words: pa.Array, frequency: NDArra
     return _reduced(together)
 
 
-def _count(run: StoredRun, words: pa.Array, column: NDArray[np.int32], together: Floats) -> None:
+def _count(run: StoredRun, words: pa.Array, column: Ints, together: Floats) -> None:
     step = -(-run.counters("extract")["tokens"] // _ENOUGH_TOKENS)
     ids = run.read("origins", ["id"])["id"].to_pylist()
     offset = np.array([zlib.crc32(name.encode()) for name in ids])
     for part in Corpus(run).parts():
         row = pc.index_in(part.lexicon, words).fill_null(-1).to_numpy()
         noun, predicate, sentence = (
-            values.to_numpy() for values in part.read("occurrences", ["noun", "predicate", "sentence"])
+            values.to_numpy()
+            for values in part.read("occurrences", ["noun", "predicate", "sentence"])
         )
         if step > 1:
             document, number = part.locate(sentence)
@@ -59,7 +58,10 @@ def _count(run: StoredRun, words: pa.Array, column: NDArray[np.int32], together:
 
 @kernel
 def _add_sentences(
-    sentence: NDArray[np.int64], word: NDArray[np.int64], column: NDArray[np.int32], together: Floats
+    sentence: Ints,
+    word: Ints,
+    column: Ints,
+    together: Floats,
 ) -> None:
     start = 0
     for end in range(1, len(word) + 1):
@@ -76,7 +78,7 @@ def _add_sentences(
 
 def _reduced(matrix: Floats) -> Floats:
     size = min(DIMENSIONS + 20, matrix.shape[1])
-    basis = np.random.default_rng(0).standard_normal((matrix.shape[1], size), np.float32)
+    basis: Floats = np.random.default_rng(0).standard_normal((matrix.shape[1], size), np.float32)
     for _ in range(2):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
     projected = matrix @ basis

@@ -13,22 +13,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from metaphor.arrays import Floats, Ints, largest
 from metaphor.corpus.languages import language
 from metaphor.counting.stored import Corpus
 from metaphor.mappings import stability
 from metaphor.mappings.evidence import find_hits, one_example_each
 from metaphor.mappings.grouping import groups
 from metaphor.mappings.lexicon import Lexicon
-from metaphor.mappings.profiles import Floats, Ints, Profiles
+from metaphor.mappings.profiles import Profiles
 from metaphor.mappings.ranking import support
 from metaphor.mappings.rows import ROW_FIELDS, Row, describe
-from metaphor.mappings.transfer import Source, Transfer, largest
+from metaphor.mappings.transfer import Source, Transfer
 from metaphor.relations import RELATIONS
 from metaphor.runtime.progress import progress
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 2
+VERSION = 1
 _MOST = 100
 _WEAKEST = 0.3
 _LEAST_PHYSICAL = 0.15
@@ -78,7 +79,7 @@ def _survey(transfer: Transfer) -> tuple[list[_Candidate], pa.Table]:
                 scores[noun] = 0
                 figurative = 0.02 + direct @ traits.topical / (direct.sum() + 4)
                 vivid = (traits.physical[noun] + 0.05) ** 1.2 * figurative**0.5
-                weighted = 3 * scores * np.sqrt(vivid * (1 + 2 * direct))
+                weighted = 2 * scores * vivid**0.8 * np.sqrt(1 + direct)
                 best = largest(weighted, _STORED_TARGETS)
                 stored.append((best, np.full(len(best), noun), weighted[best]))
                 if not physical[noun]:
@@ -103,8 +104,13 @@ def _naming_source(transfer: Transfer, features: Ints, noun: int) -> Any:
 
 def _direct(transfer: Transfer, source: Source, noun: int) -> Floats:
     """How strongly each noun is joined to the source noun itself, as in "flames of war"."""
-    profiles, features = transfer.profiles, source.features[_naming_source(transfer, source.features, noun)]
-    entries = transfer.evidence(Source(features, np.ones(len(features), np.float32), source.likeness))[0]
+    profiles, features = (
+        transfer.profiles,
+        source.features[_naming_source(transfer, source.features, noun)],
+    )
+    entries = transfer.evidence(
+        Source(features, np.ones(len(features), np.float32), source.likeness)
+    )[0]
     sums = np.bincount(profiles.noun[entries], profiles.association[entries], len(profiles.nouns))
     return np.sqrt(sums).astype(np.float32)  # Many nouns prove more than one set phrase does.
 
@@ -124,7 +130,9 @@ def _row(transfer: Transfer, candidate: _Candidate) -> Row:
     profiles = transfer.profiles
     preference = (candidate.direct + 0.1) / np.sqrt(1 + np.arange(len(candidate.nouns)))
     nouns = candidate.nouns[np.argsort(-preference, kind="stable")]
-    entries = np.concatenate([support(transfer, candidate.domain, some) for some in (nouns[:1], nouns)])
+    entries = np.concatenate(
+        [support(transfer, candidate.domain, some) for some in (nouns[:1], nouns)]
+    )
     entries = np.array(list(dict.fromkeys(entries.tolist())))
     direct = _naming_source(transfer, profiles.feature[entries], candidate.source)
     first = direct & (profiles.noun[entries] == nouns[0])
@@ -170,7 +178,9 @@ def _table(transfer: Transfer, chosen: list[_Candidate], resamples: int, seed: i
     return pa.Table.from_pylist(records, _SCHEMA)
 
 
-def _resampled(transfer: Transfer, candidate: _Candidate, entries: Ints, associations: Floats) -> Floats:
+def _resampled(
+    transfer: Transfer, candidate: _Candidate, entries: Ints, associations: Floats
+) -> Floats:
     """The strength in each resample, scaled by how much of its evidence is left."""
     profiles, domain = transfer.profiles, candidate.domain
     features, seen = profiles.feature[entries], profiles.association[entries]

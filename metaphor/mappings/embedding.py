@@ -5,19 +5,19 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 from scipy import sparse
 
+from metaphor.arrays import Floats, Ints, unit
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models, traits
 from metaphor.mappings.cooccurrence import corpus_vectors
-from metaphor.mappings.lexicon import Floats, centred, matrix_of, unit
+from metaphor.mappings.lexicon import centred, matrix_of
 from metaphor.runtime.progress import progress
 from metaphor.store import paths
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 3
+VERSION = 1
 _STEP = 1024  # words between two updates of the progress bar
 _CROWD = 20  # nouns
 _LEAST_COVERAGE = 0.2
@@ -32,9 +32,13 @@ def build_vectors(
 ) -> None:
     name, version = model
     vocabulary, features = run.read("vocabulary"), run.read("features", ["predicate"])
-    anchored = models.is_encoder(name) or (name != models.CORPUS_ONLY and run.settings["lang"] == "en")
+    anchored = models.is_encoder(name) or (
+        name != models.CORPUS_ONLY and run.settings["lang"] == "en"
+    )
     anchors = chain(*traits.anchors().values()) if anchored else ()
-    spelled = sorted({*vocabulary["noun"].to_pylist(), *features["predicate"].to_pylist(), *anchors})
+    spelled = sorted(
+        {*vocabulary["noun"].to_pylist(), *features["predicate"].to_pylist(), *anchors}
+    )
     words = pa.array(spelled)
     noun_word = pc.index_in(vocabulary["noun"], words).to_numpy()
     clustered = noun_word[vocabulary["clustered"].to_numpy()]
@@ -42,7 +46,9 @@ def build_vectors(
     profiles = run.read("profiles", ["feature", "noun", "count"])
     feature, noun, count = (column.to_numpy() for column in profiles.columns)
     feature_word = pc.index_in(features["predicate"], words).to_numpy()
-    frequency = sum(np.bincount(w, count, len(words)) for w in (noun_word[noun], feature_word[feature]))
+    frequency = np.bincount(
+        np.append(noun_word[noun], feature_word[feature]), np.tile(count, 2), len(words)
+    )
     with progress("Learning word vectors from the corpus"):
         learned = centred(corpus_vectors([run, *filter(None, [balance])], words, frequency))[0]
     columns = {"word": words, "corpus": _column(learned)}
@@ -70,7 +76,9 @@ def _column(vectors: Floats) -> pa.Array:
     return pa.Array.from_buffers(pa.binary(2 * vectors.shape[1]), len(vectors), [None, values])
 
 
-def _embed(words: list[str], name: str, counters: dict[str, str], previous: StoredRun | None) -> Floats:
+def _embed(
+    words: list[str], name: str, counters: dict[str, str], previous: StoredRun | None
+) -> Floats:
     known: dict[str, Floats] = {}
     earlier = previous.counters("vectors") if previous else {}
     if previous and all(earlier.get(key) == counters[key] for key in ("vectors", "version")):
@@ -105,9 +113,11 @@ def _smoother(run: StoredRun, words: pa.Array) -> traits.Smooth:
     return lambda values: graph @ values
 
 
-def _crowding(pretrained: Floats, learned: Floats, nouns: NDArray[np.int32]) -> Floats:
+def _crowding(pretrained: Floats, learned: Floats, nouns: Ints) -> Floats:
     """A word's mean likeness to its nearest nouns. A vague word is near to many."""
     both = np.hstack([pretrained, learned])
     reference, count = both[nouns].T / 2, min(_CROWD, len(nouns))
     blocks = np.array_split(both, 1 + len(both) // 1000)
-    return np.concatenate([np.partition(b @ reference, -count)[:, -count:].mean(axis=1) for b in blocks])
+    return np.concatenate(
+        [np.partition(b @ reference, -count)[:, -count:].mean(axis=1) for b in blocks]
+    )

@@ -10,12 +10,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats, Ints
 from metaphor.errors import MetaphorError
 from metaphor.runtime.compiled import summing_kernel
-
-Floats = NDArray[np.float32]
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _BATCH_TOKENS = 2048
@@ -53,7 +51,7 @@ class Encoder:
                 vectors[batch] = self._forward(np.array([tokens[row] for row in batch]))
         return vectors
 
-    def _forward(self, ids: NDArray[np.int64]) -> Floats:
+    def _forward(self, ids: Ints) -> Floats:
         (texts, length), weights = ids.shape, self._weights
         x = (
             weights["embeddings.word_embeddings.weight"][ids]
@@ -105,7 +103,14 @@ def _gelu(values: Floats) -> None:
     for at in range(len(values)):
         x = values[at]
         z, series = min(abs(x), np.float32(8)) * np.float32(0.5**0.5), np.float32(0)
-        for factor in (4.30638e-5, 2.765672e-4, 1.520143e-4, 9.2705272e-3, 4.22820123e-2, 7.05230784e-2):
+        for factor in (
+            4.30638e-5,
+            2.765672e-4,
+            1.520143e-4,
+            9.2705272e-3,
+            4.22820123e-2,
+            7.05230784e-2,
+        ):
             series = (series + np.float32(factor)) * z
         tail = one / (one + series)
         for _ in range(4):

@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from metaphor.arrays import Ints
 from metaphor.counting.stored import PAIR, Corpus
-from metaphor.mappings.profiles import Ints, Profiles
+from metaphor.mappings.profiles import Profiles
 
 _PARTS_AT_ONCE = 64  # about 100 million tokens
 _MARKS = ("noun_start", "noun_end", "predicate_start", "predicate_end")
 _COMFORTABLE = 160  # characters
 
 
-def find_hits(corpus: Corpus, profiles: Profiles, entries: Ints, enough: Ints | None = None) -> pa.Table:
+def find_hits(
+    corpus: Corpus, profiles: Profiles, entries: Ints, enough: Ints | None = None
+) -> pa.Table:
     """The occurrences of distinct entries, in the order of the text. `pair` indexes `entries`.
 
     A very large corpus is searched only until each entry has `enough` of them.
@@ -40,7 +43,9 @@ def best_first(hits: pa.Table) -> pa.Table:
     Within a pair, words that stand close together and early in their sentence come first: they
     are the easiest to read, and the least likely to be a parser's mistake.
     """
-    pair, noun, predicate = (hits[name].to_numpy() for name in ("pair", "noun_start", "predicate_start"))
+    pair, noun, predicate = (
+        hits[name].to_numpy() for name in ("pair", "noun_start", "predicate_start")
+    )
     order = np.lexsort((np.abs(noun - predicate) // 12 + noun // _COMFORTABLE, pair))
     turn = np.arange(len(order)) - np.searchsorted(pair[order], pair[order])
     return hits.take(order[np.argsort(turn, kind="stable")])
@@ -48,7 +53,9 @@ def best_first(hits: pa.Table) -> pa.Table:
 
 def marked(text: str, hit: dict[str, Any]) -> str:
     """The sentence with the noun and the predicate between double asterisks."""
-    spans = sorted({(hit[f"{w}_start"], hit[f"{w}_end"]) for w in ("noun", "predicate")}, reverse=True)
+    spans = sorted(
+        {(hit[f"{w}_start"], hit[f"{w}_end"]) for w in ("noun", "predicate")}, reverse=True
+    )
     for start, end in spans:
         text = f"{text[:start]}**{text[start:end]}**{text[end:]}"
     return text
@@ -59,13 +66,19 @@ def _texts(corpus: Corpus, hits: pa.Table) -> tuple[list[str], list[str]]:
     return texts, list(map(marked, texts, hits.select(_MARKS).to_pylist()))
 
 
-def one_example_each(corpus: Corpus, profiles: Profiles, entries: Sequence[int]) -> list[dict[str, str]]:
+def one_example_each(
+    corpus: Corpus, profiles: Profiles, entries: Sequence[int]
+) -> list[dict[str, str]]:
     if not len(entries):
         return []
     distinct, place = np.unique(entries, return_inverse=True)
-    hits = best_first(find_hits(corpus, profiles, distinct, np.ones(len(distinct), np.int64))).take(place)
+    hits = best_first(find_hits(corpus, profiles, distinct, np.ones(len(distinct), np.int64))).take(
+        place
+    )
     ids = corpus.run.read("documents", ["id"])["id"].take(hits["document"]).to_pylist()
-    return [{"example": e, "document": d} for e, d in zip(_texts(corpus, hits)[1], ids, strict=True)]
+    return [
+        {"example": e, "document": d} for e, d in zip(_texts(corpus, hits)[1], ids, strict=True)
+    ]
 
 
 def concordance(corpus: Corpus, pairs: pa.Table, hits: pa.Table, context: int) -> pa.Table:

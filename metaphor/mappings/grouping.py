@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metaphor.mappings.lexicon import unit
-from metaphor.mappings.profiles import Floats, Ints
+from metaphor.arrays import Floats, Ints, unit
 from metaphor.mappings.transfer import Transfer
 
 _CANDIDATES = 250

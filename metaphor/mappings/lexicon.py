@@ -5,17 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats, Ints, Mask, unit
 from metaphor.mappings import models
 from metaphor.store.reader import StoredRun
-
-Floats = NDArray[np.float32]
-
-
-def unit(vectors: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
-    return np.asarray(vectors / np.maximum(lengths, np.float32(1e-9)))
 
 
 def centred(vectors: Floats, mean: Floats | None = None) -> tuple[Floats, Floats]:
@@ -34,10 +27,6 @@ def matrix_of(column: pa.ChunkedArray | pa.Array) -> Floats:
     size = array.type.byte_width
     halves = np.frombuffer(array.buffers()[1], "<f2", len(array) * size // 2, array.offset * size)
     return halves.reshape(len(array), -1).astype(np.float32)
-
-
-def sigmoid(x: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(x / 2))
 
 
 def regression(x: Floats, y: Floats, penalty: float = 5) -> Floats:
@@ -63,11 +52,11 @@ class Meanings(NamedTuple):
     def traits(self) -> Traits:
         return Traits(*self.trait_columns.T)
 
-    def take(self, rows: NDArray[np.integer] | Sequence[int] | slice) -> "Meanings":
+    def take(self, rows: Ints | Sequence[int] | slice) -> "Meanings":
         return Meanings(self.model[rows], self.corpus[rows], self.trait_columns[rows])
 
     @property
-    def known(self) -> NDArray[np.bool_]:
+    def known(self) -> Mask:
         return np.asarray(self.model.any(axis=1) | self.corpus.any(axis=1))
 
     def pooled(self) -> "Meanings":
@@ -91,7 +80,9 @@ class Lexicon:
         model, self._mean = np.zeros((len(corpus), 0), np.float32), None
         if "model" in table.column_names:
             model, self._mean = centred(matrix_of(table["model"]))
-        self.meanings = Meanings(model, corpus, np.column_stack([table[name].to_numpy() for name in Traits._fields]))
+        self.meanings = Meanings(
+            model, corpus, np.column_stack([table[name].to_numpy() for name in Traits._fields])
+        )
         self.row_of = {word: row for row, word in enumerate(self.words.to_pylist())}
 
     def look_up(self, words: Sequence[str]) -> Meanings:
@@ -101,7 +92,7 @@ class Lexicon:
         for values in found:
             values[unknown] = 0
         if len(unknown) and self.model_name != models.CORPUS_ONLY:
-            fresh = models.load(self.model_name)([words[row] for row in unknown])
+            fresh = models.load(self.model_name)([words[row] for row in unknown.tolist()])
             found.model[unknown] = centred(fresh, self._mean)[0]
             known = self.meanings
             usual = known.trait_columns.mean(axis=0)

@@ -6,13 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.text import normalise
 
-Floats = NDArray[np.float32]
 # One row for each word; zeros for a word that the model lacks.
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -37,8 +36,8 @@ def resolve(setting: str) -> tuple[str, str]:
         return url, paths.version(paths.details(url))
     if setting != "default" and not os.path.isdir(setting) and setting.count("/") != 1:
         raise MetaphorError(
-            f"There are no word vectors at {paths.shown(setting)}. Give --vectors a file, a model's "
-            "folder or its name on huggingface.co, `spacy:MODEL`, `corpus` or `default`."
+            f"There are no word vectors at {paths.shown(setting)}. Give --vectors a file, a "
+            "model's folder or its name on huggingface.co, `spacy:MODEL`, `corpus` or `default`."
         )
     from metaphor.mappings.encoder import model_files
 
@@ -84,7 +83,7 @@ def _file_vectors(url: str, words: Sequence[str]) -> Floats:
     """The text format of word2vec, GloVe and fastText. Of a word's spellings, the first counts."""
     from metaphor.corpus.streams import open_text
 
-    wanted, found, width = set(words), {}, 0
+    wanted, found, width = set(words), dict[str, Floats](), 0
     with open_text(url) as file:
         for number, line in enumerate(file, 1):
             spelled, _, rest = line.rstrip().replace("\t", " ", 1).partition(" ")

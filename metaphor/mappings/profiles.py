@@ -6,21 +6,11 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from metaphor.arrays import Floats, Ints, Mask, spans
 from metaphor.store.reader import StoredRun
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int64]
-
 _DEFAULT_CONCEPT_SIZE = 10  # nouns
-
-
-def spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
-    """All the entries of the chosen rows, and for each its place in `chosen`."""
-    lengths = starts[chosen + 1] - starts[chosen]
-    owner = np.repeat(np.arange(len(chosen)), lengths)
-    return np.arange(len(owner)) + (starts[chosen] - np.cumsum(lengths) + lengths)[owner], owner
 
 
 class Profiles:
@@ -33,7 +23,7 @@ class Profiles:
         self.nouns: list[str] = self.spelling.to_pylist()
         self.row_of = {noun: row for row, noun in enumerate(self.nouns)}
         self.frequency: Ints = vocabulary["frequency"].to_numpy()
-        self.clustered: NDArray[np.bool_] = vocabulary["clustered"].to_numpy()
+        self.clustered: Mask = vocabulary["clustered"].to_numpy()
         self.features = run.read("features")
         entries = run.read("profiles")
         self.feature, self.noun, self.count, self.association, self.pooled = (

@@ -1,9 +1,9 @@
 """Questions to a finished run. Answers are Arrow tables, so that commands need no pandas."""
 
 import difflib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -42,7 +42,7 @@ class Questions:
         return Corpus(self.run)
 
     @cached_property
-    def _baselines(self) -> dict[str, Membership | Ward]:
+    def baselines(self) -> dict[str, Membership | Ward]:
         return {"hgfc": Membership(self.profiles), "ward": Ward(self.profiles)}
 
     def method(self, name: str | None) -> str:
@@ -51,27 +51,41 @@ class Questions:
             raise MetaphorError(f"There is no method '{name}'. Choose from {', '.join(METHODS)}.")
         return name
 
-    def target_rows(self, words: list[str], method: str, top: int) -> list[Row]:
+    def target_rows(
+        self, words: list[str], method: str, top: int, min_score: float | None = None
+    ) -> list[Row]:
         if method != "transfer":
-            return _first(self._baselines[method].rows(self._nouns(words, True), True), top)
-        rows = _first(ranking.target_rows(self.transfer, words), top)
-        unknown = [why_missing(self.run, w) for w in words if w not in self.profiles.row_of]
+            return _first(
+                self.baselines[method].rows(self._nouns(words, True), True), top, min_score or 0
+            )
+        return _first(ranking.target_rows(self.transfer, words), top, min_score)
+
+    def targets(
+        self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
+    ) -> pa.Table:
+        method, words = self.method(method), spelled(words)
+        rows = self.target_rows(words, method, top, min_score)
+        unknown = [
+            why_missing(self.run, word) for word in words if word not in self.profiles.row_of
+        ]
         if len(unknown) == len(words) and not rows:
             raise MetaphorError(" ".join(unknown))
         for reason in unknown:
             self.note(f"{reason} As a source it is known only from the word vectors.")
-        return rows
+        return self.ranked(rows, method)
 
-    def targets(self, words: Words, method: str | None = None, top: int = 5) -> pa.Table:
-        method = self.method(method)
-        return self.ranked(self.target_rows(spelled(words), method, top), method)
-
-    def sources(self, words: Words, method: str | None = None, top: int = 5) -> pa.Table:
+    def sources(
+        self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
+    ) -> pa.Table:
         method = self.method(method)
         nouns = self._nouns(spelled(words), method != "transfer")
         if method == "transfer":
-            return self.ranked(_first(ranking.source_rows(self.transfer, nouns), top), method)
-        return self.ranked(_first(self._baselines[method].rows(nouns, False), top), method)
+            return self.ranked(
+                _first(ranking.source_rows(self.transfer, nouns), top, min_score), method
+            )
+        return self.ranked(
+            _first(self.baselines[method].rows(nouns, False), top, min_score or 0), method
+        )
 
     def ranked(self, rows: list[Row], method: str) -> pa.Table:
         strongest = [row.entries[0] for row in rows]
@@ -94,14 +108,17 @@ class Questions:
         sources, method = spelled(source), self.method(method)
         nouns = self._nouns(spelled(target), False)
         if concept:
-            rows = self.target_rows(sources, method, len(self.profiles.nouns))
-            nouns = [*nouns, *(n for row in rows if np.isin(nouns, row.nouns).any() for n in row.nouns)]
+            rows = self.target_rows(sources, method, len(self.profiles.nouns), 0)
+            nouns = [
+                *nouns,
+                *(n for row in rows if np.isin(nouns, row.nouns).any() for n in row.nouns),
+            ]
         if method == "transfer":
             entries = ranking.support(self.transfer, self.transfer.source(sources), nouns)
             if not len(entries) and not any(word in self.profiles.row_of for word in sources):
                 raise MetaphorError(why_missing(self.run, sources[0]))
         else:
-            entries = self._baselines[method].shared(self._nouns(sources, True), np.unique(nouns))
+            entries = self.baselines[method].shared(self._nouns(sources, True), np.unique(nouns))
         enough = None if top is None else np.full(len(entries), -(-top // max(1, len(entries))) + 2)
         hits = evidence.find_hits(self.corpus, self.profiles, entries, enough)
         if top is not None:
@@ -116,11 +133,15 @@ class Questions:
         table = self.run.read("concepts")
         if level is not None and not 1 <= level <= levels:
             raise MetaphorError(f"This run has the levels 1 to {levels}.")
-        table = table.filter(pc.field("level") == (level or question_level(self.run))).combine_chunks()
+        table = table.filter(
+            pc.field("level") == (level or question_level(self.run))
+        ).combine_chunks()
         nouns, owner = pc.list_flatten(table["nouns"]), pc.list_parent_indices(table["nouns"])
         if word is not None:
             asked = [self.profiles.nouns[noun] for noun in self._nouns(spelled(word), True)]
-            wanted = pc.is_in(owner, owner.filter(pc.is_in(nouns, pa.array(asked))).combine_chunks())
+            wanted = pc.is_in(
+                owner, owner.filter(pc.is_in(nouns, pa.array(asked))).combine_chunks()
+            )
             nouns, owner = nouns.filter(wanted), owner.filter(wanted)
         vocabulary = self.run.read("vocabulary")
         vocabulary = vocabulary.take(pc.index_in(nouns, vocabulary["noun"].combine_chunks()))
@@ -136,8 +157,15 @@ class Questions:
             names = sorted([*self.run.tables, *DERIVED_TABLES])
             near = difflib.get_close_matches(name.lower(), names, 1)
             hint = f" Did you mean {near[0]}?" if near else ""
-            raise MetaphorError(f"This run has no table '{name}'.{hint} It has: {', '.join(names)}.")
+            raise MetaphorError(
+                f"This run has no table '{name}'.{hint} It has: {', '.join(names)}."
+            )
         return self.run.batches(name)
+
+    def is_clustered(self, word: str) -> bool:
+        return word in self.profiles.row_of and bool(
+            self.profiles.clustered[self.profiles.row_of[word]]
+        )
 
     def _nouns(self, words: Sequence[str], clustered: bool) -> list[int]:
         profiles = self.profiles
@@ -154,5 +182,7 @@ def _positive(top: int) -> int:
     return top
 
 
-def _first(rows: Iterator[Row], top: int) -> list[Row]:
-    return list(islice((row for row in rows if len(row.entries)), _positive(top)))
+def _first(rows: Iterable[Row], top: int, min_score: float | None) -> list[Row]:
+    least = ranking.WEAKEST if min_score is None else min_score
+    strong = takewhile(lambda row: row.score >= least, rows)
+    return list(islice((row for row in strong if len(row.entries)), _positive(top)))

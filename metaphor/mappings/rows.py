@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from metaphor.mappings.profiles import Floats, Ints, Profiles
+from metaphor.arrays import Floats, Ints
+from metaphor.mappings.profiles import Profiles
 
 _MOST_FEATURES = 10
 _FAINTEST = 0.12  # of the strongest feature

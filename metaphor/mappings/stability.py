@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from metaphor.arrays import Floats, Ints
 from metaphor.counting.stored import Corpus
-from metaphor.mappings.profiles import Floats, Ints, Profiles
+from metaphor.mappings.profiles import Profiles
 
 _FEWEST_DOCUMENTS = 30  # With fewer, blocks of sentences are drawn instead.
 _BLOCK = 100  # sentences
@@ -22,7 +23,9 @@ def counts_by_unit(corpus: Corpus, pairs: pa.Table) -> tuple[sparse.csr_array, I
     counts = sparse.csr_array(shape, dtype=np.float32)
     for part in corpus.parts():
         hits = part.find(pairs)
-        pair, document, sentence = (hits[name].to_numpy() for name in ("pair", "document", "sentence"))
+        pair, document, sentence = (
+            hits[name].to_numpy() for name in ("pair", "document", "sentence")
+        )
         unit = first[document] + (sentence - 1) // size
         counts += sparse.csr_array((np.ones(len(unit), np.float32), (pair, unit)), shape)
     return counts, np.repeat(np.arange(len(lengths)), blocks)
@@ -33,10 +36,14 @@ def resampled_associations(
 ) -> Floats:
     """Entries x resamples. The counts that chance would give are held fixed."""
     random, units = np.random.default_rng(seed), counts.shape[1]
-    draws = (np.bincount(random.integers(units, size=units), minlength=units) for _ in range(resamples))
+    draws = (
+        np.bincount(random.integers(units, size=units), minlength=units) for _ in range(resamples)
+    )
     drawn = np.column_stack([counts @ times.astype(np.float32) for times in draws])
     seen = profiles.count[entries, None]
-    pmi = profiles.association[entries, None] / np.log1p(seen) + np.log(np.maximum(drawn, 1e-9) / seen)
+    pmi = profiles.association[entries, None] / np.log1p(seen) + np.log(
+        np.maximum(drawn, 1e-9) / seen
+    )
     return np.asarray(np.maximum(0, pmi) * np.log1p(drawn), np.float32)
 
 

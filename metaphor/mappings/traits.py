@@ -10,8 +10,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from metaphor.mappings.lexicon import Floats, Traits, regression, sigmoid
-from metaphor.mappings.profiles import Ints
+from metaphor.arrays import Floats, Ints, sigmoid
+from metaphor.mappings.lexicon import Traits, regression
 
 # Replaces each clustered noun's values with the mean over its neighbours in the graph.
 Smooth = Callable[[Floats], Floats]
@@ -30,7 +30,9 @@ def anchors() -> dict[str, list[str]]:
     return {kind: words.split() for kind, words in kinds.items()}
 
 
-def from_anchors(words: list[str], model: Floats, corpus: Floats, nouns: Ints, smooth: Smooth) -> Traits:
+def from_anchors(
+    words: list[str], model: Floats, corpus: Floats, nouns: Ints, smooth: Smooth
+) -> Traits:
     row_of, kinds = {word: row for row, word in enumerate(words)}, anchors()
     examples = model[[row_of[word] for listed in kinds.values() for word in listed]]
     labels = np.repeat(np.eye(len(kinds)), list(map(len, kinds.values())), axis=0)
@@ -39,7 +41,9 @@ def from_anchors(words: list[str], model: Floats, corpus: Floats, nouns: Ints, s
         return np.array([shares.get(kind, 0) for kind in kinds], np.float32)
 
     centres = (labels / labels.sum(axis=0)).T @ examples
-    concreteness = _refined(model @ ((mix(_CONCRETE) - mix(_ABSTRACT)) @ centres), corpus, nouns, smooth)
+    concreteness = _refined(
+        model @ ((mix(_CONCRETE) - mix(_ABSTRACT)) @ centres), corpus, nouns, smooth
+    )
 
     guess = model @ regression(examples, labels - labels.mean(axis=0), 2)
     usual = guess[nouns].mean(axis=0)
@@ -60,7 +64,7 @@ def from_length(words: list[str], corpus: Floats, nouns: Ints, smooth: Smooth) -
 
 def _refined(guess: Floats, corpus: Floats, nouns: Ints, smooth: Smooth) -> Floats:
     def standardised(values: Floats) -> Floats:
-        return np.asarray((values - values[nouns].mean()) / max(values[nouns].std(), 1e-6))
+        return np.asarray((values - values[nouns].mean()) / max(float(values[nouns].std()), 1e-6))
 
     guess = standardised(guess)
     values = standardised(guess + standardised(corpus @ regression(corpus[nouns], guess[nouns])))

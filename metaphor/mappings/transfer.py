@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metaphor.mappings.lexicon import Lexicon, Meanings, sigmoid
-from metaphor.mappings.profiles import Floats, Ints, Profiles, spans
+from metaphor.arrays import Floats, Ints, largest, sigmoid, spans
+from metaphor.mappings.lexicon import Lexicon, Meanings
+from metaphor.mappings.profiles import Profiles
 from metaphor.relations import RELATIONS
 
 _PREDICATES = 150  # features of a source
@@ -41,6 +42,7 @@ class Weights:
     emptiness: float = 2.5  # the discount for nouns like "kind" and "lot"
     measuring: float = 1.0  # the discount for amounts and times
     agreement: float = 0.6  # the share of a noun's score that its neighbours decide
+    figurative: float = 1.0  # the preference for physical predicates said of topics
 
 
 class Source(NamedTuple):
@@ -52,7 +54,9 @@ class Source(NamedTuple):
 
 
 class Transfer:
-    def __init__(self, profiles: Profiles, lexicon: Lexicon, weights: Weights | None = None) -> None:
+    def __init__(
+        self, profiles: Profiles, lexicon: Lexicon, weights: Weights | None = None
+    ) -> None:
         self.profiles, self.lexicon, self.weights = profiles, lexicon, weights or Weights()
         self.noun_word = pc.index_in(profiles.spelling, lexicon.words).to_numpy()
         self.feature_word = pc.index_in(profiles.features["predicate"], lexicon.words).to_numpy()
@@ -118,7 +122,9 @@ class Transfer:
     def scores(self, source: Source) -> Floats:
         """The score of every noun as a target of the source."""
         w, (entries, added) = self.weights, self.evidence(source)
-        own = np.bincount(self.profiles.noun[entries], added, len(self.noun_word)).astype(np.float32)
+        own = np.bincount(self.profiles.noun[entries], added, len(self.noun_word)).astype(
+            np.float32
+        )
         own *= self._target_prior * sigmoid((w.nearest - source.likeness) / 0.08)
         starts, neighbour, weight = self.profiles.edges
         around = np.add.reduceat(weight * own.take(neighbour), starts)
@@ -138,9 +144,3 @@ class Transfer:
         abstract *= 1 - w.measuring * self.nouns.traits.measuring
         prior = (length / usual) ** -w.breadth * full**w.emptiness * abstract * 100 / usual
         return np.asarray(prior, np.float32)
-
-
-def largest(values: Floats, count: int) -> Ints:
-    """The places of the `count` largest values, if they are positive; ties all stay."""
-    least = np.partition(values, -count)[-count] if len(values) > count else 0
-    return np.flatnonzero(values >= least if least > 0 else values > 0)

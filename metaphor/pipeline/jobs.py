@@ -32,7 +32,9 @@ class Outcome:
     seconds: float
 
 
-def parse(arguments: Sequence[paths.PathLike], out: paths.PathLike, settings: Settings) -> dict[str, Any]:
+def parse(
+    arguments: Sequence[paths.PathLike], out: paths.PathLike, settings: Settings
+) -> dict[str, Any]:
     folder = paths.absolute(out)
     inputs = find_inputs(arguments, settings.encoding, ignore=[folder])
     raw = [file for file in inputs.files if file.kind in RAW_KINDS]
@@ -58,7 +60,9 @@ def run(
     listed = _listed_nouns(settings)
     if not counts_only:
         balance = _balance(settings)
-        check_memory(settings, len(settings.nouns.words) + len(listed or range(settings.nouns.count)))
+        check_memory(
+            settings, len(settings.nouns.words) + len(listed or range(settings.nouns.count))
+        )
         model = models.resolve(settings.mappings.vectors)
 
     folder.claim()

@@ -45,7 +45,9 @@ def model_corpus(
     vectors = update.stage(
         "vectors",
         (embedding.VERSION, graph.key, model),
-        lambda stage: embedding.build_vectors(stage, update.so_far, model, balance, update.previous),
+        lambda stage: embedding.build_vectors(
+            stage, update.so_far, model, balance, update.previous
+        ),
     )
     resamples = settings.mappings.resamples
     update.stage(
@@ -69,14 +71,19 @@ def check_memory(settings: Settings, nouns: int) -> None:
         raise MetaphorError(
             f"{nouns:,} nouns in {clusters:,} clusters need about {needed / 2**30:,.0f} GB of "
             f"memory, and this machine has {memory() / 2**30:.0f} GB. Lower nouns.count or "
-            "concepts.clusters" + ("." if settings.similarity.neighbours else ", or set similarity.neighbours.")
+            "concepts.clusters"
+            + ("." if settings.similarity.neighbours else ", or set similarity.neighbours.")
         )
 
 
 def _build_concepts(stage: Stage, run: StoredRun, settings: Settings) -> None:
     vocabulary = run.read("vocabulary", ["noun", "frequency", "clustered"])
     vocabulary = vocabulary.filter(vocabulary["clustered"])
-    nouns, edges, options = vocabulary["noun"].combine_chunks(), run.read("similarity"), settings.concepts
+    nouns, edges, options = (
+        vocabulary["noun"].combine_chunks(),
+        run.read("similarity"),
+        settings.concepts,
+    )
     ends = tuple(pc.index_in(edges[end], nouns).to_numpy() for end in ("noun", "neighbour"))
     graph = sparse.csr_array((edges["similarity"].to_numpy(), ends), (len(nouns), len(nouns)))
     clusters = first_level_clusters(settings, len(nouns))
@@ -91,6 +98,8 @@ def _build_concepts(stage: Stage, run: StoredRun, settings: Settings) -> None:
                 report(clusters - sizes[-1])
                 yield level
 
-    for name, table in hierarchy_tables(levels(), nouns, vocabulary["frequency"].to_numpy()).items():
+    for name, table in hierarchy_tables(
+        levels(), nouns, vocabulary["frequency"].to_numpy()
+    ).items():
         stage.write(run.folder, name, table)
     stage.counters = {"concepts_by_level": sizes}

@@ -55,7 +55,9 @@ def read_corpus(
     return counts
 
 
-def _parse(update: Update, raw: list[InputFile], settings: Settings, spark: Spark) -> list[InputFile]:
+def _parse(
+    update: Update, raw: list[InputFile], settings: Settings, spark: Spark
+) -> list[InputFile]:
     def build(stage: Stage) -> None:
         result = parsing.parse_into_run(raw, update.folder / "parsed", settings, spark)
         shards = sorted(result.shards, key=lambda shard: shard["name"])

@@ -17,7 +17,10 @@ def run_summary(run: StoredRun, built: list[str], seconds: float) -> str:
 
 
 def parse_summary(counters: dict[str, Any], folder: str) -> str:
-    lines = [*_parsed(counters, True), *_listed("Skipped", counters["passed_over"], "file", "passed over")]
+    lines = [
+        *_parsed(counters, True),
+        *_listed("Skipped", counters["passed_over"], "file", "passed over"),
+    ]
     return _layout([*lines, ("Wrote", f"{_many(counters['shards'], 'CoNLL-U file')} in {folder}")])
 
 
@@ -32,7 +35,10 @@ def _many(count: int, noun: str) -> str:
 def _listed(title: str, found: Any, noun: str, what: str) -> Iterator[tuple[str, str]]:
     if found and found["count"]:
         more = ", ..." if found["count"] > _SHOWN else ""
-        yield title, f"{_many(found['count'], noun)} {what}: {', '.join(found['examples'][:_SHOWN])}{more}"
+        yield (
+            title,
+            f"{_many(found['count'], noun)} {what}: {', '.join(found['examples'][:_SHOWN])}{more}",
+        )
 
 
 def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
@@ -85,4 +91,7 @@ def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
             f"{_many(len(levels), 'level')} of {', '.join(map(str, sizes))}",
         )
         found = run.counters("mappings")["mappings"]
-        yield "Mappings", f"{found:,} by predicate transfer; vectors: {run.counters('vectors')['vectors']}"
+        yield (
+            "Mappings",
+            f"{found:,} by predicate transfer; vectors: {run.counters('vectors')['vectors']}",
+        )

@@ -8,16 +8,14 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import dask
 import numpy as np
-from numpy.typing import NDArray
+from dask.base import compute
+from dask.delayed import delayed
 from scipy import sparse
 
+from metaphor.arrays import Floats, Ints
 from metaphor.runtime.compiled import float_kernel
 from metaphor.runtime.machine import cores
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int32]
 
 _BLOCK = 64  # rows
 _LN2 = math.log(2)
@@ -57,13 +55,13 @@ def nearest_neighbours(counts: Any, count: int) -> tuple[Ints, Floats]:
 
 def _in_blocks(work: Callable[..., Any], index: _Index, *arguments: Any) -> tuple[Any, ...]:
     size = len(index.row_start) - 1
-    shared = dask.delayed(index, name=f"index-{id(index)}", traverse=False)
+    shared = delayed(index, name=f"index-{id(index)}", traverse=False)
     blocks = [
-        dask.delayed(work)(shared, start, min(size, start + _BLOCK), *arguments)
+        delayed(work)(shared, start, min(size, start + _BLOCK), *arguments)
         for start in range(0, size, _BLOCK)
     ]
     # Threads by default; a Dask client, if the caller has made one, takes over.
-    return tuple(dask.compute(*blocks, num_workers=cores()))
+    return tuple(compute(*blocks, num_workers=cores()))
 
 
 def _index(counts: Any) -> _Index:
@@ -79,7 +77,8 @@ def _index(counts: Any) -> _Index:
     place[columns.data] = np.arange(rows.nnz)
     p = p[columns.data]
     integers = rows.indptr, rows.indices, place, columns.indptr, columns.indices
-    return _Index(*(array.astype(np.uint32) for array in integers), p, p * np.log(p))
+    # Unsigned, so that Numba need not check for negative positions.
+    return _Index._make([*(array.astype(np.uint32) for array in integers), p, p * np.log(p)])
 
 
 def _upper_rows(index: _Index, start: int, end: int) -> Floats:

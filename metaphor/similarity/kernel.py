@@ -27,6 +27,7 @@ def similarity_graph(
     weights = np.exp(-sharpness * excess / scale)
     weights[divergences > np.log(2) - 1e-9] = 0  # Sharing no feature is no likeness at all.
     directed = sparse.csr_array(
-        (weights[:, :kept].ravel(), rows[:, :kept].ravel(), kept * np.arange(size + 1)), (size, size)
+        (weights[:, :kept].ravel(), rows[:, :kept].ravel(), kept * np.arange(size + 1)),
+        (size, size),
     )
     return sparse.csr_array(graph + (directed + directed.T) / 2)

@@ -50,7 +50,9 @@ def build_similarity(
         )
     study, pooled = matrix.counts[0], sum(matrix.counts[1:], matrix.counts[0])
     weights, pooled_weights = association(study), association(pooled)
-    frequency = frequencies["frequency"].take(pc.index_in(nouns, frequencies["noun"].combine_chunks()))
+    frequency = frequencies["frequency"].take(
+        pc.index_in(nouns, frequencies["noun"].combine_chunks())
+    )
     frequency = frequency.fill_null(0).to_numpy()
     clustered = np.array([noun in asked for noun in nouns], bool) & (frequency > 0)
     clustered &= (pooled.sum(axis=1) > 0) | np.isin(nouns, own)
@@ -93,7 +95,10 @@ def build_similarity(
 
 def _top_features(weights: sparse.csr_array, names: pa.Array) -> pa.Array:
     rows = (slice(*weights.indptr[row : row + 2]) for row in range(weights.shape[0]))
-    best = [weights.indices[r][np.argsort(-weights.data[r], kind="stable")[:_TOP_FEATURES]] for r in rows]
+    best = [
+        weights.indices[r][np.argsort(-weights.data[r], kind="stable")[:_TOP_FEATURES]]
+        for r in rows
+    ]
     offsets = np.cumsum([0, *map(len, best)]).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, names.take(np.fromiter(chain(*best), np.int64)))
 

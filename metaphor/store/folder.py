@@ -43,7 +43,9 @@ class RunFolder:
         for name in reversed(paths.names_in(self / "manifests")):
             if manifest := read_json(self / f"manifests/{name}"):
                 if manifest["format"] > FORMAT:
-                    raise MetaphorError(f"{self} was written by a newer metaphor. Upgrade to open it.")
+                    raise MetaphorError(
+                        f"{self} was written by a newer metaphor. Upgrade to open it."
+                    )
                 return manifest
         return None
 
@@ -58,7 +60,7 @@ class RunFolder:
 
     def tidy(self, grace: float = GRACE_SECONDS) -> None:
         """Delete what no manifest has listed for `grace` seconds, so that open readers finish."""
-        horizon, needed, outdated = time.time() - grace, set(), False
+        horizon, needed, outdated = time.time() - grace, set[str](), False
         for name in reversed(paths.names_in(self / "manifests")):
             if outdated:
                 paths.remove(self / f"manifests/{name}")

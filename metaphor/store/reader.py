@@ -25,7 +25,9 @@ class StoredRun:
             return cls(folder, manifest)
         if MARKER in paths.names_in(folder.url):
             raise MetaphorError(f"The run in {folder} has not finished. Run its command again.")
-        raise MetaphorError(f"{folder} is not a run. Make one with `metaphor run` or `metaphor demo`.")
+        raise MetaphorError(
+            f"{folder} is not a run. Make one with `metaphor run` or `metaphor demo`."
+        )
 
     @property
     def settings(self) -> dict[str, Any]:

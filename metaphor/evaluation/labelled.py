@@ -1,0 +1,86 @@
+"""F1 on pairs that people have labelled as metaphorical or literal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from metaphor.arrays import Floats, Mask
+from metaphor.corpus.sheets import column_key
+from metaphor.errors import MetaphorError
+from metaphor.mappings.pairs import THRESHOLD, Pairs, arguments, metaphoricity, pairs_in, read_pairs
+from metaphor.mappings.questions import Questions
+from metaphor.relations import RELATIONS
+from metaphor.store import paths
+
+
+def labelled_pairs(questions: Questions, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+    """A row for each method and relation. Rows whose `split` is "train" set the threshold."""
+    table = read_pairs(url)
+    table = table.rename_columns([column_key(name) for name in table.column_names])
+    lang = questions.run.settings["lang"]
+    table = table.filter(_column(table, "lang", lang) == lang)
+    if not len(table):
+        return
+    labels, training, pairs = (
+        _column(table, "label", ""),
+        _column(table, "split", "") == "train",
+        pairs_in(table),
+    )
+    if not np.isin(labels, ["0", "1"]).all():
+        raise MetaphorError(f"{paths.shown(url)}: each pair needs a label, 1 or 0.")
+    truth = labels == "1"
+    for method in methods:
+        scores = _scores(questions, pairs, method)
+        threshold = THRESHOLD if method == "transfer" else np.finfo(np.float32).tiny
+        if training.any():
+            threshold = best_threshold(scores[training], truth[training])
+        for relation in np.unique(pairs.relation[~training]):
+            tested = ~training & (pairs.relation == relation)
+            yield {
+                "method": method,
+                "relation": RELATIONS[relation],
+                "items": int(tested.sum()),
+                "threshold": float(threshold),
+                **measures(scores[tested] >= threshold, truth[tested]),
+            }
+
+
+def _column(table: pa.Table, name: str, default: str) -> NDArray[np.str_]:
+    values = table[name].to_pylist() if name in table.column_names else [default] * len(table)
+    return np.array([value.lower() for value in values], str)
+
+
+def _scores(questions: Questions, pairs: Pairs, method: str) -> Floats:
+    if method == "transfer":
+        return np.nan_to_num(metaphoricity(questions.transfer, pairs)[0])
+    # The papers' way: the predicate's most typical noun is the source, and the graph links it.
+    profiles, ranking = questions.profiles, questions.baselines[method]
+    scores = np.zeros(len(pairs.noun), np.float32)
+    for row, (predicate, noun) in enumerate(zip(pairs.predicate, pairs.noun, strict=True)):
+        target = profiles.row_of.get(noun)
+        if target is not None and profiles.clustered[target]:
+            taken = (
+                arguments(questions.transfer, pairs.relation[[row]], [predicate])[0]
+                * profiles.clustered
+            )
+            scores[row] = ranking.link(int(taken.argmax()), target) if taken.any() else 0
+    return scores
+
+
+def best_threshold(scores: Floats, truth: Mask) -> float:
+    """The positive score at which F1 is highest. A score of 0 is never a metaphor."""
+    candidates = np.unique(scores[scores > 0]).tolist() or [np.inf]
+    return float(max(candidates, key=lambda least: measures(scores >= least, truth)["f1"] or 0))
+
+
+def measures(found: Mask, truth: Mask) -> dict[str, float | None]:
+    """Without literal pairs to be wrong about, there is recall but no precision."""
+    right, both = int((found & truth).sum()), truth.any() and not truth.all()
+    return {
+        "recall": right / int(truth.sum()) if truth.any() else None,
+        "precision": right / max(1, int(found.sum())) if both else None,
+        "f1": 2 * right / int(found.sum() + truth.sum()) if both else None,
+    }
