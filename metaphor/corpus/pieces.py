@@ -1,9 +1,14 @@
 """Cutting parsed files into pieces that hold whole sentences, and reading them."""
 
 import re
-from collections.abc import Callable, Iterator
+import struct
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import IO
+
+import pyarrow as pa
 
 from metaphor.corpus.columns import LONGEST_SENTENCE
 from metaphor.corpus.inputs import InputFile
@@ -14,6 +19,7 @@ from metaphor.store import paths
 # A blank line before a comment or a first token. A line break inside a token never looks so.
 _BETWEEN_SENTENCES = re.compile(rb"\n[ \t\r]*\n(?=[#1])")
 _USUAL_COMPRESSION = 6
+_LONG_STREAM = 4  # pieces
 _STEP = 1 << 16
 
 
@@ -59,18 +65,37 @@ def read_piece(piece: Piece, size: int) -> Iterator[bytes]:
         with open_text(url, encoding, newline="") as text:
             yield from _chunks(lambda count: text.read(count).encode(), size, piece.file)
         return
-    with reading(url), open_bytes(url) as stream:
+    with reading(url), open_bytes(url) as stream, ExitStack() as stack:
         if piece.end is None:
             chunks = _chunks(stream.read, size, piece.file)
+            if piece.weight > _LONG_STREAM * size:
+                chunks = stack.enter_context(closing(_read_ahead(chunks)))
         else:
             start = piece.start and _next_cut(stream, piece.start, piece.file)
             end = _next_cut(stream, piece.end, piece.file)
             stream.seek(start)
             chunks = iter([stream.read(end - start)])
         for chunk in chunks:
-            if not chunk.isascii():
-                chunk.decode()
+            _check_utf8(chunk)
             yield chunk
+
+
+def _read_ahead(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
+    """Decompress the next chunk while this one is counted: a long stream has a core to spare."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, chunks, b"")
+        while chunk := coming.result():
+            coming = thread.submit(next, chunks, b"")
+            yield chunk
+
+
+def _check_utf8(data: bytes) -> None:
+    """Arrow checks in place, where Python would make a decoded copy."""
+    try:
+        buffers = [None, pa.py_buffer(struct.pack("2q", 0, len(data))), pa.py_buffer(data)]
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        raise UnicodeError from None
 
 
 def _next_cut(stream: IO[bytes], position: int, file: InputFile) -> int:

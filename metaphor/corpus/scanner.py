@@ -10,11 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metaphor.arrays import Ints
-from metaphor.runtime.compiled import byte_at, eight_bytes_at, kernel
+from metaphor.runtime.compiled import (
+    byte_at,
+    eight_bytes_at,
+    inner_kernel,
+    kernel,
+    lowest_bit,
+    places_of,
+)
 
 Bytes = NDArray[np.uint8]
 
-PADDING = b"\n\n" + bytes(16)  # ends the last sentence, and makes reads past a line safe
+PADDING = b"\n\n" + bytes(64)  # ends the last sentence, and makes reads past a line safe
 CAUSES = (
     "",
     "a line has the wrong number of columns",
@@ -38,14 +45,14 @@ _SPACE_AFTER, _AFTER_NO = _as_number(b"SpaceAft"), _as_number(b"After=No")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-@kernel
+@inner_kernel
 def _chunk(data: Bytes, position: int, end: int) -> Any:
     """Up to eight bytes from `position`, with zeros for those at or past `end`."""
     spare = np.uint64(8 * max(0, position + 8 - end))
     return (eight_bytes_at(data, position) << spare) >> spare
 
 
-@kernel
+@inner_kernel
 def _intern(data: Bytes, start: int, end: int, slots: Ints, spans: Ints, count: int) -> int:
     """The number of this run of bytes; `count` if it is new."""
     code = np.uint64(end - start)
@@ -79,7 +86,23 @@ def _grown(data: Bytes, slots: Ints, spans: Ints, count: int) -> Ints:
     return larger
 
 
-@kernel
+@inner_kernel
+def _split_line(data: Bytes, start: int, before: Ints) -> tuple[int, int]:
+    """Note the position before each field. Returns the line's end and its number of fields."""
+    before[0], fields, one = start - 1, 1, np.uint64(1)
+    while True:
+        ends = places_of(data, start, _LF)
+        tabs = places_of(data, start, _TAB) & (ends ^ (ends - one))
+        while tabs:
+            before[np.uint64(min(fields, _MOST_FIELDS))] = start + lowest_bit(tabs)
+            fields += 1
+            tabs &= tabs - one
+        start += lowest_bit(ends)
+        if ends:
+            return start, fields
+
+
+@inner_kernel
 def _digits(data: Bytes, position: int) -> tuple[int, int]:
     """The number that starts here (-1 if none does), and where it ends."""
     value, end = 0, position
@@ -89,7 +112,7 @@ def _digits(data: Bytes, position: int) -> tuple[int, int]:
     return (value if end > position else -1), end
 
 
-@kernel
+@inner_kernel
 def _blank(data: Bytes, start: int, end: int) -> bool:
     for position in range(start, end):
         if byte_at(data, position) != _TAB and byte_at(data, position) != _SPACE:
@@ -97,7 +120,7 @@ def _blank(data: Bytes, start: int, end: int) -> bool:
     return True
 
 
-@kernel
+@inner_kernel
 def _no_space_after(data: Bytes, start: int, end: int) -> bool:
     for position in range(start, end - 12):
         if eight_bytes_at(data, position) == _SPACE_AFTER:
@@ -105,7 +128,7 @@ def _no_space_after(data: Bytes, start: int, end: int) -> bool:
     return False
 
 
-@kernel
+@inner_kernel
 def _tree_fault(head: Ints, first: int, end: int, visited: Ints) -> int:
     for token in range(first, end):
         if head[token] >= end:
@@ -141,12 +164,7 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
     after = 0
     for _ in range(lines):
         start = after + (3 if _chunk(data, after, after + 3) == _BOM else 0)
-        end, fields = start, 1
-        before[0] = start - 1
-        while byte_at(data, end) != _LF:  # No branch on tabs: it would be mispredicted.
-            before[np.uint64(min(fields, _MOST_FIELDS))] = end
-            fields += byte_at(data, end) == _TAB
-            end += 1
+        end, fields = _split_line(data, start, before)
         after = end + 1
         end -= end > start and byte_at(data, end - 1) == _CR
         before[min(fields, _MOST_FIELDS)] = end

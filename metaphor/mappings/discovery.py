@@ -5,6 +5,7 @@ listed metaphor must also have a vivid source, one that names something physical
 said of abstract things ("seeds of hatred"), and a target that is worth calling a topic.
 """
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -18,7 +19,7 @@ from metaphor.corpus.languages import language
 from metaphor.counting.stored import Corpus
 from metaphor.mappings import stability
 from metaphor.mappings.evidence import find_hits, one_example_each
-from metaphor.mappings.grouping import groups
+from metaphor.mappings.grouping import MOST_NOUNS, groups
 from metaphor.mappings.lexicon import Lexicon
 from metaphor.mappings.profiles import Profiles
 from metaphor.mappings.ranking import support
@@ -33,6 +34,9 @@ VERSION = 1
 _MOST = 100
 _WEAKEST = 0.3
 _LEAST_PHYSICAL = 0.15
+_FAINTLY_PHYSICAL = 0.01
+_COMMON_SOURCES = 2000
+_CANDIDATES = 600
 _SOURCES_AT_ONCE = 128
 _TARGETS_OF_A_SOURCE = 3  # concepts
 _STORED_TARGETS = 300  # nouns, for `sources`
@@ -66,34 +70,55 @@ def build_mappings(stage: Stage, run: StoredRun, resamples: int, seed: int) -> N
 
 
 def _survey(transfer: Transfer) -> tuple[list[_Candidate], pa.Table]:
-    """Score every noun as a source. Also returns the scores that `sources` looks up."""
-    profiles, traits = transfer.profiles, transfer.nouns.traits
-    physical = traits.physical > _LEAST_PHYSICAL
-    nouns = np.flatnonzero(profiles.clustered | physical)
-    candidates, stored = [], []
+    """Score the nouns as sources. Also returns the scores that `sources` looks up."""
+    profiles, physical = transfer.profiles, transfer.nouns.traits.physical
+    common = np.isin(np.arange(len(physical)), largest(profiles.frequency * 1.0, _COMMON_SOURCES))
+    nouns = np.flatnonzero(common & (physical > _FAINTLY_PHYSICAL) | (physical > _LEAST_PHYSICAL))
+    candidates: list[_Candidate] = []
+    stored = [(nouns[:0], nouns[:0], physical[:0])]
     with progress("Finding metaphors", len(nouns)) as report:
         for start in range(0, len(nouns), _SOURCES_AT_ONCE):
             batch = nouns[start : start + _SOURCES_AT_ONCE]
             for noun, source in zip(batch.tolist(), transfer.noun_sources(batch), strict=True):
-                scores, direct = transfer.scores(source), _direct(transfer, source, noun)
-                scores[noun] = 0
-                figurative = 0.02 + direct @ traits.topical / (direct.sum() + 4)
-                vivid = (traits.physical[noun] + 0.05) ** 1.2 * figurative**0.5
-                weighted = 2 * scores * vivid**0.8 * np.sqrt(1 + direct)
-                best = largest(weighted, _STORED_TARGETS)
-                stored.append((best, np.full(len(best), noun), weighted[best]))
-                if not physical[noun]:
-                    continue
-                topics = groups(transfer, scores * profiles.clustered * traits.topical)
-                for group in islice(topics, _TARGETS_OF_A_SOURCE):
-                    said = direct[group.nouns]
-                    strength = float(vivid * np.sqrt(group.score) * (said.sum() + 0.1) ** 0.7)
-                    candidates.append(_Candidate(noun, group.nouns, strength, source, said))
+                as_source, found = _try_source(transfer, noun, source)
+                best = largest(as_source, _STORED_TARGETS)
+                stored.append((best, np.full(len(best), noun), as_source[best]))
+                # Only the strongest can be listed, and each holds a row of likenesses.
+                candidates = (
+                    heapq.nlargest(_CANDIDATES, candidates + found, _strength)
+                    if found
+                    else candidates
+                )
             report(start + len(batch))
     target, source_noun, score = map(np.concatenate, zip(*stored, strict=True))
     columns = {"target": target.astype(np.int32), "source": source_noun.astype(np.int32)}
     table = pa.table(columns | {"score": score.astype(np.float32)})
     return candidates, table.take(np.argsort(target, kind="stable"))
+
+
+def _strength(candidate: _Candidate) -> float:
+    return candidate.strength
+
+
+def _try_source(transfer: Transfer, noun: int, source: Source) -> tuple[Floats, list[_Candidate]]:
+    """How good a source the noun is for each target, and its candidates for the list."""
+    traits = transfer.nouns.traits
+    scores, direct = transfer.scores(source), _direct(transfer, source, noun)
+    scores[noun] = 0
+    figurative = 0.02 + direct @ traits.topical / (direct.sum() + 4)
+    vivid = (traits.physical[noun] + 0.05) ** 1.2 * figurative**0.5
+    found = []
+    topics = scores * transfer.profiles.clustered * traits.topical
+
+    def strength(score: float, said: Floats) -> float:
+        return float(vivid * np.sqrt(score) * (said.sum() + 0.1) ** 0.7)
+
+    at_best = strength(topics.max(), direct[largest(direct * (topics > 0), MOST_NOUNS)])
+    if traits.physical[noun] > _LEAST_PHYSICAL and at_best >= _WEAKEST / 2:
+        for group in islice(groups(transfer, topics), _TARGETS_OF_A_SOURCE):
+            said = direct[group.nouns]
+            found.append(_Candidate(noun, group.nouns, strength(group.score, said), source, said))
+    return 2 * scores * vivid**0.8 * np.sqrt(1 + direct), found
 
 
 def _naming_source(transfer: Transfer, features: Ints, noun: int) -> Any:
@@ -118,7 +143,7 @@ def _direct(transfer: Transfer, source: Source, noun: int) -> Floats:
 def _distinct(transfer: Transfer, candidates: list[_Candidate]) -> Iterator[_Candidate]:
     """Strongest first, leaving out HATRED IS A FLAME after HATRED IS A FIRE."""
     kept: list[_Candidate] = []
-    for new in sorted(candidates, key=lambda candidate: -candidate.strength):
+    for new in candidates:
         alike = (old for old in kept if old.domain.likeness[new.source] > _SAME_SOURCE)
         if not any(np.isin(new.nouns[:4], old.nouns).mean() >= 0.5 for old in alike):
             kept.append(new)

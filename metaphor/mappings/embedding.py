@@ -1,6 +1,7 @@
 """The vectors stage: what the ranking knows about each word of the run."""
 
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from metaphor.arrays import Floats, Ints, unit
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models, traits
 from metaphor.mappings.cooccurrence import corpus_vectors
-from metaphor.mappings.lexicon import centred, matrix_of
+from metaphor.mappings.lexicon import centred, column_of, matrix_of
 from metaphor.runtime.progress import progress
 from metaphor.store import paths
 from metaphor.store.reader import StoredRun
@@ -19,6 +20,12 @@ from metaphor.store.stage import Stage
 
 VERSION = 1
 _STEP = 1024  # words between two updates of the progress bar
+_PLAIN: dict[str, Any] = {
+    "compression": "none",
+    "use_dictionary": False,
+    "write_statistics": False,
+    "rows_per_group": 1 << 20,
+}
 _CROWD = 20  # nouns
 _LEAST_COVERAGE = 0.2
 
@@ -51,13 +58,16 @@ def build_vectors(
     )
     with progress("Learning word vectors from the corpus"):
         learned = centred(corpus_vectors([run, *filter(None, [balance])], words, frequency))[0]
-    columns = {"word": words, "corpus": _column(learned)}
+    columns = {"word": words, "corpus": column_of(learned)}
 
     stage.counters = {"vectors": paths.shown(name), "version": version, "words": len(words)}
     pretrained, smooth = learned, _smoother(run, words)
     if name != models.CORPUS_ONLY:
-        columns["model"] = _column(_embed(spelled, name, stage.counters, previous))
-        pretrained = centred(matrix_of(columns["model"]))[0]
+        # Kept as the model gave them, so that a rerun looks up only its new words.
+        given = column_of(_embed(spelled, name, stage.counters, previous))
+        stage.write(run.folder, "embeddings", pa.table({"word": words, "vector": given}), **_PLAIN)
+        pretrained = centred(matrix_of(given))[0]
+        columns["model"] = column_of(pretrained)
         stage.counters["coverage"] = _coverage(pretrained[clustered], name)
     if anchored:
         found = traits.from_anchors(spelled, pretrained, learned, clustered, smooth)
@@ -66,14 +76,7 @@ def build_vectors(
     stage.counters["traits"] = "from anchor words" if anchored else "from word length"
     columns |= {trait: values.astype(np.float32) for trait, values in found._asdict().items()}
     columns["crowding"] = _crowding(pretrained, learned, clustered)
-    options = {"compression": "none", "use_dictionary": False, "write_statistics": False}
-    stage.write(run.folder, "vectors", pa.table(columns), rows_per_group=1 << 20, **options)
-
-
-def _column(vectors: Floats) -> pa.Array:
-    """A row's half-precision numbers as one binary value: far quicker to read than a list."""
-    values = pa.py_buffer(np.ascontiguousarray(vectors, "<f2"))
-    return pa.Array.from_buffers(pa.binary(2 * vectors.shape[1]), len(vectors), [None, values])
+    stage.write(run.folder, "vectors", pa.table(columns), **_PLAIN)
 
 
 def _embed(
@@ -82,8 +85,8 @@ def _embed(
     known: dict[str, Floats] = {}
     earlier = previous.counters("vectors") if previous else {}
     if previous and all(earlier.get(key) == counters[key] for key in ("vectors", "version")):
-        table = previous.read("vectors", ["word", "model"])
-        known = dict(zip(table["word"].to_pylist(), matrix_of(table["model"]), strict=True))
+        table = previous.read("embeddings")
+        known = dict(zip(table["word"].to_pylist(), matrix_of(table["vector"]), strict=True))
     missing = sorted((word for word in words if word not in known), key=len)
     step = _STEP if models.is_encoder(name) else len(words)
     with progress("Looking up word vectors", len(missing)) as report:

@@ -16,7 +16,8 @@ _CANDIDATES = 250
 _SEEDS = 20
 _LEAST_AFFINITY = 0.3
 _LEADERS = 5  # nouns whose scores make a concept's
-_MOST_NOUNS = 10
+MOST_NOUNS = 10
+_REPEAT = 0.5  # the most that a noun loses for being like an earlier concept
 _FAINTEST = 0.1  # of the concept's best noun
 
 
@@ -38,18 +39,20 @@ def affinity(transfer: Transfer, nouns: Ints) -> Floats:
 
 
 def groups(transfer: Transfer, scores: Floats, leaders: int = _LEADERS) -> Iterator[Group]:
-    """Concepts from the strongest down. No noun is in two."""
+    """Concepts, roughly from the strongest down. No noun is in two."""
     nouns = np.argsort(-scores, kind="stable")[:_CANDIDATES]
     nouns = nouns[scores[nouns] > 0]
     near, left = affinity(transfer, nouns), scores[nouns].copy()
-    near = np.sqrt(np.where(near > _LEAST_AFFINITY, near, 0))
-    previous = np.inf
+    pull = np.where(near > _LEAST_AFFINITY, near, 0) ** 0.4
     while left.any():
-        shares = left * near[np.flatnonzero(left)[:_SEEDS]]
+        shares = (
+            left * pull[np.argsort(-left, kind="stable")[: min(_SEEDS, np.count_nonzero(left))]]
+        )
         totals = np.sort(shares, axis=1)[:, -leaders:].sum(axis=1)
         best = shares[totals.argmax()]
-        members = np.argsort(-best, kind="stable")[:_MOST_NOUNS]
+        members = np.argsort(-best, kind="stable")[:MOST_NOUNS]
         members = members[best[members] > _FAINTEST * best.max()]
-        previous = min(previous, float(totals.max()) / leaders)  # A new seed may come into reach.
-        yield Group(nouns[members], previous)
+        yield Group(nouns[members], float(totals.max()) / leaders)
         left[members] = 0
+        # What is left of the same domain gives way to a new one.
+        left *= 1 - _REPEAT * np.clip(4 * (near[members].mean(axis=0) - _LEAST_AFFINITY), 0, 1)

@@ -10,6 +10,8 @@ from metaphor.arrays import Floats, Ints, Mask, unit
 from metaphor.mappings import models
 from metaphor.store.reader import StoredRun
 
+_FULL_SCALE = 32767
+
 
 def centred(vectors: Floats, mean: Floats | None = None) -> tuple[Floats, Floats]:
     """Unit vectors without what all words share, and that mean. Rows of zeros stay so."""
@@ -22,11 +24,20 @@ def centred(vectors: Floats, mean: Floats | None = None) -> tuple[Floats, Floats
     return unit(vectors), mean
 
 
+def column_of(vectors: Floats) -> pa.Array:
+    """Each unit vector as one binary value of 16-bit integers: far quicker to read than a list."""
+    values = pa.py_buffer(np.rint(vectors * _FULL_SCALE).astype("<i2", order="C"))
+    return pa.Array.from_buffers(pa.binary(2 * vectors.shape[1]), len(vectors), [None, values])
+
+
 def matrix_of(column: pa.ChunkedArray | pa.Array) -> Floats:
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    size = array.type.byte_width
-    halves = np.frombuffer(array.buffers()[1], "<f2", len(array) * size // 2, array.offset * size)
-    return halves.reshape(len(array), -1).astype(np.float32)
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    array, size = (
+        chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks),
+        column.type.byte_width,
+    )
+    values = np.frombuffer(array.buffers()[1], "<i2", len(array) * size // 2, array.offset * size)
+    return np.multiply(values.reshape(len(array), -1), 1 / _FULL_SCALE, dtype=np.float32)
 
 
 def regression(x: Floats, y: Floats, penalty: float = 5) -> Floats:
@@ -77,9 +88,8 @@ class Lexicon:
         self.model_name: str = run.counters("vectors")["vectors"]
         self.crowding: Floats = table["crowding"].to_numpy()
         corpus = matrix_of(table["corpus"])
-        model, self._mean = np.zeros((len(corpus), 0), np.float32), None
-        if "model" in table.column_names:
-            model, self._mean = centred(matrix_of(table["model"]))
+        model = matrix_of(table["model"]) if "model" in table.column_names else corpus[:, :0]
+        self._run = run
         self.meanings = Meanings(
             model, corpus, np.column_stack([table[name].to_numpy() for name in Traits._fields])
         )
@@ -93,7 +103,8 @@ class Lexicon:
             values[unknown] = 0
         if len(unknown) and self.model_name != models.CORPUS_ONLY:
             fresh = models.load(self.model_name)([words[row] for row in unknown.tolist()])
-            found.model[unknown] = centred(fresh, self._mean)[0]
+            mean = centred(matrix_of(self._run.read("embeddings", ["vector"])["vector"]))[1]
+            found.model[unknown] = centred(fresh, mean)[0]
             known = self.meanings
             usual = known.trait_columns.mean(axis=0)
             weights = regression(known.model, known.trait_columns - usual)

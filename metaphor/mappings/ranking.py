@@ -10,7 +10,7 @@ from metaphor.mappings.grouping import groups
 from metaphor.mappings.rows import Row, carriers
 from metaphor.mappings.transfer import Source, Transfer
 
-WEAKEST = 0.45  # the score below which a mapping is left out, unless the asker sets another
+WEAKEST = 0.35  # the score below which a mapping is left out, unless the asker sets another
 _CONCEPTS = 30
 
 
@@ -57,6 +57,7 @@ def source_rows(transfer: Transfer, targets: list[int]) -> Iterator[Row]:
         stored["source"].to_numpy(), stored["score"].to_numpy(), len(profiles.nouns)
     )
     scores[targets] = 0
-    for group in groups(transfer, (scores / len(targets)).astype(np.float32), leaders=1):
+    found = groups(transfer, (scores / len(targets)).astype(np.float32), leaders=1)
+    for group in sorted(islice(found, _CONCEPTS), key=lambda group: -group.score):
         source = transfer.source([profiles.nouns[group.nouns[0]]])
         yield Row(group.nouns, group.score, support(transfer, source, targets))

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from metaphor.corpus.inputs import RAW_KINDS, Inputs, find_inputs
 from metaphor.corpus.metadata import read_metadata
 from metaphor.corpus.parsing import parse_into_folder
@@ -17,6 +19,7 @@ from metaphor.mappings import models
 from metaphor.pipeline.modelling import check_memory, model_corpus
 from metaphor.pipeline.reading import parse_counters, read_corpus
 from metaphor.pipeline.update import Update
+from metaphor.runtime.machine import cores
 from metaphor.runtime.spark import Spark
 from metaphor.settings import Settings
 from metaphor.similarity.vocabulary import most_frequent, read_word_list
@@ -75,7 +78,8 @@ def run(
     words = [*settings.nouns.words, *(listed or ())]
     counts = read_corpus(update, inputs.files, settings, words, metadata)
     if not counts_only:
-        model_corpus(update, counts, settings, listed, balance, model)
+        with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
+            model_corpus(update, counts, settings, listed, balance, model)
     elif update.previous and not update.built:
         # The counts are current, so the concepts and mappings made from them stay.
         return Outcome(update.previous, [], time.perf_counter() - started)

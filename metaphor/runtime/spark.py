@@ -37,6 +37,8 @@ _LOCAL = {
     "spark.ui.showConsoleProgress": "false",
     # The JVM only schedules, so its optimising compiler and parallel collector are waste.
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    # Workers keep the memory that they free: asking the system again costs a fifth of their time.
+    **{f"spark.executorEnv.MALLOC_{limit}_THRESHOLD_": str(1 << 29) for limit in ("MMAP", "TRIM")},
     # Spark already runs a task on each core.
     **{f"spark.executorEnv.{variable}": "1" for variable in _THREAD_VARIABLES},
 }

@@ -87,9 +87,10 @@ def _upper_rows(index: _Index, start: int, end: int) -> Floats:
 
 def _nearest_rows(index: _Index, start: int, end: int, count: int) -> tuple[Ints, Floats]:
     block = _rows(*index, start, end, False)
-    block[np.arange(end - start), np.arange(start, end)] = np.inf
+    block[np.arange(end - start), np.arange(start, end)] = 1  # farther than any other
     # Rounded, so that ties fall to the earlier row on every processor.
-    nearest = np.argsort(block.round(12), axis=1, kind="stable")[:, :count]
+    keys = np.rint(block * 2**38).astype(np.int64) << 24 | np.arange(block.shape[1])
+    nearest = np.sort(np.partition(keys, count)[:, :count]) & 0xFFFFFF
     return nearest.astype(np.int32), np.take_along_axis(block, nearest, axis=1)
 
 
