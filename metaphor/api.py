@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from metaphor.errors import MetaphorError
 from metaphor.mappings.lookup import Words
 from metaphor.mappings.questions import Questions
 from metaphor.store.paths import PathLike
@@ -33,6 +34,8 @@ class Run:
 
     def mappings(self, top: int | None = None) -> pd.DataFrame:
         """The corpus's strongest metaphors."""
+        if top is not None and top < 1:
+            raise MetaphorError("top must be at least 1.")
         return _frame(self._questions.run.read("mappings")[:top])
 
     def targets(
@@ -80,8 +83,13 @@ class Run:
 
         if isinstance(pairs, str | os.PathLike):
             return _frame(score_pairs(self._questions, read_pairs(pairs)))
-        table = pa.Table.from_pandas(pairs, preserve_index=False).replace_schema_metadata()
-        return _frame(score_pairs(self._questions, table)).set_axis(pairs.index)
+        # As text, since Arrow refuses a column of mixed types. The caller gets the originals back.
+        columns = [pa.array(column.astype("string")) for _, column in pairs.items()]
+        scored = score_pairs(self._questions, pa.table(columns, list(map(str, pairs.columns))))
+        given = zip(pairs.columns, scored.column_names, strict=False)
+        frame = pairs.rename(columns={old: new for old, new in given if str(old) != new})
+        added = _frame(scored.select(range(len(columns), scored.num_columns)))
+        return frame.assign(**{name: values.to_numpy() for name, values in added.items()})
 
     def table(self, name: str) -> pd.DataFrame:
         """Any table of the run."""
@@ -91,7 +99,7 @@ class Run:
         """Recall with its control, and F1, against known metaphors."""
         from metaphor.evaluation.gold import evaluate
 
-        return _frame(evaluate(self._questions, _several(gold), methods))
+        return _frame(evaluate(self._questions, _several(gold), _several(methods or ())))
 
     def judging_sheet(
         self,
@@ -103,7 +111,7 @@ class Run:
         """Write a shuffled sheet that hides the methods, and return its number of rows."""
         from metaphor.evaluation.judging import write_sheet
 
-        return write_sheet(self._questions, out, _several(sources), methods, top)
+        return write_sheet(self._questions, out, _several(sources), _several(methods or ()), top)
 
     def judge(self, sheets: Paths) -> pd.DataFrame:
         """Precision and Cohen's kappa from filled sheets."""

@@ -4,7 +4,7 @@ import codecs
 import difflib
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
@@ -27,7 +27,7 @@ Method = Literal["transfer", "hgfc", "ward"]
 
 
 class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class ParseSettings(_Section):
@@ -44,6 +44,11 @@ class NounSettings(_Section):
     count: Annotated[int, Field(ge=2)] = 2000
     source: str | None = None
     words: list[str] = []
+
+    @field_validator("words", mode="before")
+    @classmethod
+    def _one_or_several(cls, words: object) -> object:
+        return [words] if isinstance(words, str) else words
 
 
 class SimilaritySettings(_Section):
@@ -83,16 +88,34 @@ class Settings(_Section):
     similarity: SimilaritySettings = SimilaritySettings()
     concepts: ConceptSettings = ConceptSettings()
     mappings: MappingSettings = MappingSettings()
-    spark: dict[str, str | int | bool] = {}
+    spark: dict[str, str | int | float | bool] = {}
 
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str) -> str:
-        try:
-            "".encode(name)
-        except LookupError:
-            raise ValueError("no such encoding; try utf-8, latin-1, cp1251 or utf-16") from None
-        return codecs.lookup(name).name.removesuffix("-sig")
+        return known_encoding(name)
+
+    @field_validator("spark", mode="before")
+    @classmethod
+    def _dotted_names(cls, options: object) -> object:
+        """TOML reads `spark.master`, without quotation marks, as a table inside a table."""
+        return dict(_flattened(options)) if isinstance(options, Mapping) else options
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError("no such encoding; try utf-8, latin-1, cp1251 or utf-16") from None
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
 
 
 # The settings that have an option of their own.
@@ -118,12 +141,9 @@ def load_settings(
     for key, value in {**(changes or {}), **given}.items():
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
         section, dot, name = key.partition(".")
-        if isinstance(value, Mapping):
-            values[key] = {**values.get(key, {}), **value}
-        elif not dot:
-            values[key] = value
-        elif isinstance(values.setdefault(section, {}), dict):
-            values[section][name] = value
+        value, earlier = {name: value} if dot else value, values.get(section)
+        merging = isinstance(value, Mapping) and isinstance(earlier, Mapping)
+        values[section] = {**values[section], **value} if merging else value
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

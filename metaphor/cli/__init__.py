@@ -1,5 +1,6 @@
 """The `metaphor` command. Each command reads its arguments, calls the API and prints."""
 
+import io
 import os
 import sys
 
@@ -20,6 +21,8 @@ class _NoPandas:
 def main() -> None:
     if _QUESTIONS.intersection(sys.argv[1:2]):
         sys.meta_path.insert(0, _NoPandas())
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the corpus's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     from metaphor.cli.app import app
 
     try:

@@ -9,6 +9,7 @@ import typer
 
 from metaphor.cli import output
 from metaphor.cli.output import Format, FormatOption, note
+from metaphor.errors import MetaphorError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -151,6 +152,13 @@ def score(
     """Whether each verb-noun or adjective-noun pair is metaphorical."""
     from metaphor.mappings.pairs import read_pairs, score_pairs
 
+    if encoding != "utf-8":
+        from metaphor.settings import known_encoding
+
+        try:
+            encoding = known_encoding(encoding)
+        except ValueError as error:
+            raise MetaphorError(f"--encoding {encoding}: {error}.") from None
     output.show([score_pairs(questions(run), read_pairs(pairs, encoding))], form, None)
 
 

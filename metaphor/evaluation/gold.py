@@ -45,6 +45,8 @@ def _sets(url: str, lang: str) -> list[str]:
     """In a folder of gold data: LANG.tsv, pairs.tsv and metanet_LANG/."""
     if paths.is_file(url) or "frame_lus.tsv" in paths.names_in(url):
         return [url]
+    if not paths.names_in(url):
+        raise MetaphorError(f"There is no file or folder of gold data at {paths.shown(url)}.")
     found = []
     for name in paths.files_under(url):
         folder, _, file = name.rpartition("/")

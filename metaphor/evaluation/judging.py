@@ -37,6 +37,8 @@ def write_sheet(
     url = paths.absolute(out)
     if paths.is_file(url):
         raise MetaphorError(f"{paths.shown(url)} exists, and may hold judgements. Name a new file.")
+    if url.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise MetaphorError("A blank sheet is text. Give it a name that ends in .csv or .tsv.")
     rows = (
         _asked(questions, sources, methods or METHODS, top or CONCEPTS)
         if sources

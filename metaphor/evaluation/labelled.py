@@ -31,6 +31,8 @@ def labelled_pairs(questions: Questions, url: str, methods: list[str]) -> Iterat
     )
     if not np.isin(labels, ["0", "1"]).all():
         raise MetaphorError(f"{paths.shown(url)}: each pair needs a label, 1 or 0.")
+    if training.all():
+        raise MetaphorError(f"{paths.shown(url)} has only training pairs, and none to measure.")
     truth = labels == "1"
     for method in methods:
         scores = _scores(questions, pairs, method)
@@ -43,7 +45,7 @@ def labelled_pairs(questions: Questions, url: str, methods: list[str]) -> Iterat
                 "method": method,
                 "relation": RELATIONS[relation],
                 "items": int(tested.sum()),
-                "threshold": float(threshold),
+                "threshold": float(threshold) if np.isfinite(threshold) else None,
                 **measures(scores[tested] >= threshold, truth[tested]),
             }
 

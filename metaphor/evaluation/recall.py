@@ -27,10 +27,17 @@ class Known:
 
 def read_associations(url: str) -> list[Known]:
     sheet = read_columns_named(url, ["source", "nouns"])
-    return [
-        Known(frozenset([normalise(source)]), frozenset(normalise(nouns.replace(",", " ")).split()))
-        for source, nouns in zip(sheet.column("source"), sheet.column("nouns"), strict=True)
-    ]
+    known = []
+    for line, source, listed in zip(
+        sheet.lines, sheet.column("source"), sheet.column("nouns"), strict=True
+    ):
+        nouns = normalise(listed.replace(",", " ")).split()
+        if not source or not nouns:
+            raise MetaphorError(f"{sheet.name}, line {line}: give a source and its nouns.")
+        known.append(Known(frozenset([normalise(source)]), frozenset(nouns)))
+    if not known:
+        raise MetaphorError(f"{sheet.name} lists no metaphors. Write one in each row.")
+    return known
 
 
 def read_metanet(folder: str, vocabulary: Collection[str]) -> list[Known]:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
@@ -18,6 +19,8 @@ Embed = Callable[[Sequence[str]], Floats]
 CORPUS_ONLY = "corpus"
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SPACY = "spacy:"
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
+_FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zst")
 
 
 def resolve(setting: str) -> tuple[str, str]:
@@ -34,7 +37,8 @@ def resolve(setting: str) -> tuple[str, str]:
             ) from None
     if setting != "default" and paths.is_file(url := paths.absolute(setting)):
         return url, paths.version(paths.details(url))
-    if setting != "default" and not os.path.isdir(setting) and setting.count("/") != 1:
+    on_hub = _HUB_NAME.fullmatch(setting) and not setting.endswith(_FILE_ENDINGS)
+    if setting != "default" and not os.path.isdir(setting) and not on_hub:
         raise MetaphorError(
             f"There are no word vectors at {paths.shown(setting)}. Give --vectors a file, a "
             "model's folder or its name on huggingface.co, `spacy:MODEL`, `corpus` or `default`."
@@ -100,4 +104,6 @@ def _file_vectors(url: str, words: Sequence[str]) -> Floats:
                         f"{paths.shown(url)}, line {number}: expected a word and then its numbers."
                     )
                 found.setdefault(word, values)
+    if not width:
+        raise MetaphorError(f"{paths.shown(url)} holds no word vectors.")
     return np.array([found.get(word, np.zeros(width)) for word in words], np.float32)

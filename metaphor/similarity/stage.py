@@ -55,8 +55,9 @@ def build_similarity(
     )
     frequency = frequency.fill_null(0).to_numpy()
     clustered = np.array([noun in asked for noun in nouns], bool) & (frequency > 0)
-    clustered &= (pooled.sum(axis=1) > 0) | np.isin(nouns, own)
-    if clustered.sum() < 2:
+    related = pooled.sum(axis=1) > 0
+    clustered &= related | np.isin(nouns, own)
+    if (clustered & related).sum() < 2:
         raise MetaphorError(
             "Fewer than two of the chosen nouns occur in any relation, so there is nothing to "
             "compare. Give more text, or check the noun list."
