@@ -1,0 +1,3 @@
+from tests.planted import command, either, modelless, planted
+
+__all__ = ["command", "either", "modelless", "planted"]

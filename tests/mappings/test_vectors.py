@@ -1,0 +1,97 @@
+import gzip
+
+import huggingface_hub
+import numpy as np
+import pytest
+
+import metaphor
+from metaphor import MetaphorError
+from metaphor.mappings import models
+from tests.planted import DOMAIN_OF, DOMAINS
+
+
+def vectors_of(run):
+    return run.manifest["stages"]["vectors"]["counters"]["vectors"]
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    def download(*_):
+        raise ConnectionError
+
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+
+
+def test_the_manifest_names_the_vectors(planted, modelless):
+    assert vectors_of(planted.run) == models.DEFAULT_MODEL
+    assert vectors_of(modelless.run) == "corpus"
+
+
+def test_a_users_file_is_used_also_for_words_that_the_corpus_lacks(modelless, tmp_path):
+    random, lines = np.random.default_rng(0), []
+    for name, domain in DOMAINS.items():
+        centre = random.normal(size=30)
+        for word in [w for words in domain for w in words] + ["pox"] * (name == "disease"):
+            vector = centre + random.normal(0, 0.4, 30)
+            lines.append(" ".join([word, *map(str, vector)]))
+    file = tmp_path / "own.vec.gz"
+    file.write_bytes(gzip.compress("\n".join([f"{len(lines)} 30", *lines]).encode()))
+    run = modelless.rerun(tmp_path / "run", vectors=file)
+    assert vectors_of(run) == str(file)
+    assert DOMAIN_OF[run.targets("disease").label[0]] == "poverty"
+    assert DOMAIN_OF[run.targets("pox").label[0]] == "poverty"
+
+
+def test_in_a_file_the_first_spelling_counts_and_unknown_words_are_zero(tmp_path):
+    (tmp_path / "own.txt").write_text("Fire 1 2\nfire 3 4\nasylum_seeker\t5 6 \n")
+    found = models.load(str(tmp_path / "own.txt"))(["asylum seeker", "ice", "fire"])
+    assert found.tolist() == [[5, 6], [0, 0], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no word vectors"),
+        ("2 300\n", "holds no word vectors"),
+        ("Dear reader,\n", "line 1: expected a word and then its numbers"),
+        ("fire 1 2\nwater 1 2 3\n", "line 2: expected"),
+        ("fire 1 2\nwater nan 2\n", "line 2: expected"),
+        ("feuer 1 2\nwasser 2 1\n", "know only 0% of the run's nouns"),
+    ],
+)
+def test_a_useless_file_is_refused_and_the_run_stays_as_it_was(modelless, tmp_path, text, message):
+    (tmp_path / "own.txt").write_text(text)
+    with pytest.raises(MetaphorError, match=message):
+        modelless.rerun(tmp_path / "run", vectors=tmp_path / "own.txt")
+    assert metaphor.open(tmp_path / "run").manifest == modelless.run.manifest
+
+
+@pytest.mark.parametrize(
+    ("vectors", "message"),
+    [
+        ("default", "Could not download.*--vectors corpus"),
+        ("spacy:xx_absent_md", "python -m spacy download xx_absent_md"),
+        ("absent.vec", "no word vectors at absent.vec"),
+        ("./absent.vec", "no word vectors at ./absent.vec"),
+        ("data/absent.vec.gz", "no word vectors at data/absent.vec.gz"),
+        (".", "has no config.json"),
+    ],
+)
+def test_missing_vectors_stop_the_job_before_it_starts(
+    modelless, offline, tmp_path, monkeypatch, vectors, message
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(MetaphorError, match=message):
+        metaphor.run(modelless.file, out="run", lang="en", vectors=vectors)
+    assert not (tmp_path / "run").exists()
+
+
+def test_only_a_word_that_the_run_lacks_loads_the_model(planted, monkeypatch):
+    def load(name):
+        raise MetaphorError(f"loading {name}")
+
+    monkeypatch.setattr(models, "load", load)
+    assert len(planted.run.targets("fire"))
+    with pytest.raises(MetaphorError, match="loading sentence-transformers"):
+        planted.run.targets("inferno")
