@@ -36,10 +36,11 @@ def _job(bench: Workbench, name: str, folder: Path) -> tuple[Usage, str]:
     usage = command(name, folder, "--lang", "en", "--out", bench.scratch / "large")
     run = StoredRun.open(bench.scratch / "large")
     read, seconds = run.counters("extract"), run.manifest["stages"]["extract"]["seconds"]
-    found = f"{read['tokens']:,} tokens, {read['documents']:,} documents"
+    relations = sum(read["relations"].values())
+    found = f"{read['tokens']:,} tokens, {read['documents']:,} documents, {relations:,} relations"
     return (
         usage,
-        f"{usage}; extract {seconds:.0f} s; {found}, {sum(read['relations'].values()):,} relations.",
+        f"{usage}; extract {seconds:.0f} s; {found}.",
     )
 
 
@@ -75,7 +76,7 @@ def one_xz(bench: Workbench) -> Iterator[str]:
             assert xz.stdin
             xz.stdin.writelines(_copied(bench))
         alone = timed(_decompress, path)[0]
-        yield f"extract, one .xz: {_job(bench, 'extract', folder)[1]} Decompressing alone: {alone:.0f} s."
+        yield f"extract, .xz: {_job(bench, 'extract', folder)[1]} xz alone: {alone:.0f} s."
 
 
 def small_files(bench: Workbench) -> Iterator[str]:
@@ -102,4 +103,4 @@ def folder_size(bench: Workbench) -> Iterator[str]:
     vectors = sum(p.stat().st_size for p in files if p.name.startswith(("vectors", "embeddings")))
     rest = sum(path.stat().st_size for path in files) - vectors
     zipped = sum(len(gzip.compress(file.read_bytes(), 6)) for file in bench.files)
-    yield f"run folder: {rest >> 20} MB and {vectors >> 20} MB of vectors; the corpus gzipped: {zipped >> 20} MB."
+    yield f"run folder: {rest >> 20} MB + {vectors >> 20} MB of vectors; gzip: {zipped >> 20} MB."

@@ -97,4 +97,4 @@ def questions(bench: Workbench) -> Iterator[str]:
         ("examples", "disease", "poverty"),
     ):
         ours = _median_seconds("-m", "metaphor", name, folder, *words)
-        yield f"{name}: {ours:.2f} s; importing pandas: {pandas:.2f} s; {ours / pandas:.2f} times as long."
+        yield f"{name}: {ours:.2f} s; importing pandas: {pandas:.2f} s; {ours / pandas:.2f} of it."

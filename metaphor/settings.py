@@ -56,6 +56,7 @@ class SimilaritySettings(_Section):
     prepositions: bool = True
     weighting: Literal["association", "frequency"] = "association"
     min_feature_count: PositiveInt = 3
+    max_features: PositiveInt = 30_000
     neighbours: NonNegativeInt = 30
     scale_neighbour: PositiveInt = 20
     sharpness: PositiveFloat = 2.0
@@ -65,7 +66,7 @@ class ConceptSettings(_Section):
     clusters: PositiveInt | None = None
     level_rule: Literal["shrink", "paper"] = "shrink"
     shrink: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    iterations: PositiveInt = 120
+    iterations: PositiveInt | None = None
     tolerance: Annotated[float, Field(ge=0)] = 5e-4
     level: PositiveInt | None = None
 

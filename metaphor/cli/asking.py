@@ -20,7 +20,7 @@ RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder.")
 Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="Several words pool into one.")]
 Method = Annotated[str | None, typer.Option(help="transfer (the default), hgfc or ward.")]
 Top = Annotated[int, typer.Option(min=1, help="The most rows to give.")]
-MinScore = Annotated[float | None, typer.Option(help="Leave out weaker rows: 0.45 for transfer.")]
+MinScore = Annotated[float | None, typer.Option(help="Leave out weaker rows: 0.35 for transfer.")]
 
 
 def questions(run: str) -> Questions:

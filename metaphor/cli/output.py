@@ -117,6 +117,8 @@ def show_mappings(rows: list[dict[str, Any]], titles: Sequence[str]) -> None:
     out = console()
     for row, title in zip(rows, titles, strict=True):
         facts = f"score {row['score']:.3g}, {row['count']:,} hit{'s' * (row['count'] != 1)}"
+        if row.get("doubtful"):
+            facts += "; doubtful, may be literal"
         if "stability" in row:
             facts += f", stability {row['stability']:.2f}"
         out.print(

@@ -26,16 +26,17 @@ def factorize(
     clusters: int,
     seed: int = 0,
     *,
-    iterations: int = 120,
+    iterations: int | None = None,
     tolerance: float = 5e-4,
 ) -> Floats:
     """B, the items x clusters weights of a symmetric graph, scaled to the graph's sum.
 
     It stops after `iterations`, or once ten of them improve the objective by less than the share
-    `tolerance`.
+    `tolerance`. By default a large graph gets 120 iterations, and a small one up to 1,000.
     """
     graph, total = _checked(similarity, clusters)
     product = sparse_product(graph) if sparse.issparse(graph) else dense_product(graph)
+    iterations = iterations or int(np.clip(6e10 / graph.shape[0] ** 2 / clusters, 120, 1000))
     g = _start(graph, clusters, np.random.default_rng(seed))
     weights = _descend(product, g, iterations, tolerance).astype(np.float64)
     return np.asarray(weights * (total / weights.sum()))

@@ -24,7 +24,8 @@ ID_COLUMNS = (
 # Names that the tables made from documents use themselves.
 _RESERVED = frozenset(
     "id document sentence sentences tokens text noun relation predicate preposition count "
-    "source target score before after".split()
+    "source target score before after marked noun_start noun_end predicate_start "
+    "predicate_end".split()
 )
 _NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "n.d.", "?"})
 _YEAR = re.compile(r"(?<![\d.,])(\d{4})(?:[01]\d[0-3]\d)?(?!\d)|(?<=\d\.)(\d{4})$")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metaphor.arrays import Ints, Mask, ranges
+from metaphor.arrays import Ints, Mask, spans
 from metaphor.corpus.languages import Language
 from metaphor.corpus.schemes import Role, Tag
 from metaphor.counting.analysed import Analysed
@@ -43,7 +43,7 @@ class _Rules:
     def __init__(self, analysed: Analysed, language: Language) -> None:
         self.tokens, self.language = analysed, language
         self.marker = self._first_child(Role.MARKER)
-        self.first_conjunct, self.later_conjunct = self._coordinations()
+        self.conjuncts_start, self.later_conjunct = self._coordinations()
         self.verb_below, self.passive = self._verb_groups()
         self.complements = self._direct(Role.COMPLEMENT, Tag.ADPOSITION)
         self.found: list[tuple[Ints, ...]] = []
@@ -104,9 +104,7 @@ class _Rules:
         if under:
             fitting = np.flatnonzero(self.tokens.tagged(head, under))
             head, first = head[fitting], first[fitting]
-        partners, rows = ranges(
-            *(np.searchsorted(self.first_conjunct, first, side) for side in ("left", "right"))
-        )
+        partners, rows = spans(self.conjuncts_start, first)
         later = self.later_conjunct[partners]
         shared = np.where(self.marker[later] >= 0, self.marker[later], self.marker[first[rows]])
         return _Links(
@@ -150,7 +148,7 @@ class _Rules:
         return child
 
     def _coordinations(self) -> tuple[Ints, Ints]:
-        """Pairs of a coordination's first member and a later one, sorted by the first."""
+        """Later members of coordinations, by first member; and where each token's start."""
         earlier = self._nobody()
         head, dependent = self.tokens.arcs(Role.CONJUNCT | Role.CONJUNCTION)
         earlier[dependent] = head
@@ -159,8 +157,8 @@ class _Rules:
         while len(climbing):
             first[climbing] = earlier[first[climbing]]
             climbing = climbing[earlier[first[climbing]] >= 0]
-        order = np.argsort(first, kind="stable")
-        return first[order], later[order]
+        starts = np.cumsum(np.bincount(first + 1, minlength=len(earlier) + 1))
+        return starts, later[np.argsort(first, kind="stable")]
 
     def _verb_groups(self) -> tuple[Ints, Mask]:
         """For each token, the last verb of the chain that it heads; and which verbs are passive."""

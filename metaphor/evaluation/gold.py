@@ -92,6 +92,7 @@ def _is_gold_header(keys: list[str]) -> bool:
 
 def answer(questions: Questions, method: str, source: str) -> set[str]:
     """The first nouns of a source's first target concepts."""
+    source = questions.spelled(source)[0]
     if method != "transfer" and not questions.is_clustered(source):
         return set()
     rows = questions.target_rows([source], method, recall.CONCEPTS)

@@ -12,7 +12,7 @@ from statistics import fmean
 from metaphor.corpus.sheets import read_columns_named
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
-from metaphor.text import normalise
+from metaphor.text import loosely, normalise
 
 CONCEPTS, NOUNS_PER_CONCEPT = 5, 10  # an answer's size
 
@@ -66,10 +66,17 @@ def read_metanet(folder: str, vocabulary: Collection[str]) -> list[Known]:
 def recall_and_control(
     known: list[Known], answer: Callable[[str], set[str]]
 ) -> tuple[float, float]:
-    answers = {source: answer(source) for source in sorted({s for k in known for s in k.sources})}
+    answers = {
+        source: set(map(loosely, answer(source)))
+        for source in sorted({s for k in known for s in k.sources})
+    }
 
     def share(pair: Known, sources: Collection[str]) -> float:
-        return fmean(not answers[s].isdisjoint(pair.targets) for s in sources) if sources else 0.0
+        return (
+            fmean(not answers[s].isdisjoint(map(loosely, pair.targets)) for s in sources)
+            if sources
+            else 0.0
+        )
 
     recall = fmean(share(pair, pair.sources) for pair in known)
     return recall, fmean(share(pair, answers.keys() - pair.sources) for pair in known)

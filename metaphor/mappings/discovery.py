@@ -75,7 +75,7 @@ def _survey(transfer: Transfer) -> tuple[list[_Candidate], pa.Table]:
     common = np.isin(np.arange(len(physical)), largest(profiles.frequency * 1.0, _COMMON_SOURCES))
     nouns = np.flatnonzero(common & (physical > _FAINTLY_PHYSICAL) | (physical > _LEAST_PHYSICAL))
     candidates: list[_Candidate] = []
-    stored = [(nouns[:0], nouns[:0], physical[:0])]
+    stored: list[tuple[Ints, Ints, Floats]] = [(nouns[:0], nouns[:0], physical[:0])]
     with progress("Finding metaphors", len(nouns)) as report:
         for start in range(0, len(nouns), _SOURCES_AT_ONCE):
             batch = nouns[start : start + _SOURCES_AT_ONCE]
@@ -106,7 +106,10 @@ def _try_source(transfer: Transfer, noun: int, source: Source) -> tuple[Floats, 
     scores, direct = transfer.scores(source), _direct(transfer, source, noun)
     scores[noun] = 0
     figurative = 0.02 + direct @ traits.topical / (direct.sum() + 4)
-    vivid = (traits.physical[noun] + 0.05) ** 1.2 * figurative**0.5
+    # The commonest nouns, like "area" and "line", have worn too smooth to call up an image.
+    frequency = transfer.profiles.frequency
+    worn = 1 + frequency[noun] / np.median(frequency[transfer.profiles.clustered]) / 4
+    vivid = 1.4 * (traits.physical[noun] + 0.05) ** 1.4 * figurative**0.5 / worn**0.4
     found = []
     topics = scores * transfer.profiles.clustered * traits.topical
 

@@ -21,6 +21,14 @@ def spelled(words: Words) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
+def looks_mistyped(run: StoredRun, word: str) -> bool:
+    """The corpus never has it, and one of the run's nouns is nearly the same."""
+    if word in run.read("nouns", ["noun"])["noun"].to_pylist():
+        return False
+    known = run.read("vocabulary", ["noun"])["noun"].to_pylist()
+    return bool(difflib.get_close_matches(word, known, 1, 0.85))
+
+
 def why_missing(run: StoredRun, word: str) -> str:
     """Why a word is not one of the run's clustered nouns, with near spellings that are."""
     nouns, vocabulary = run.read("nouns"), run.read("vocabulary", ["noun", "clustered"])

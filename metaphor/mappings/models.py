@@ -1,6 +1,5 @@
 """Where pretrained word vectors come from: an encoder, a spaCy model or a text file."""
 
-import importlib.metadata
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -28,6 +27,8 @@ def resolve(setting: str) -> tuple[str, str]:
     if setting == CORPUS_ONLY:
         return setting, ""
     if setting.startswith(_SPACY):
+        import importlib.metadata
+
         try:
             return setting, importlib.metadata.version(name := setting.removeprefix(_SPACY))
         except importlib.metadata.PackageNotFoundError:

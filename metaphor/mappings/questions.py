@@ -14,14 +14,15 @@ from metaphor.errors import MetaphorError
 from metaphor.mappings import evidence, ranking
 from metaphor.mappings.baselines import Membership, Ward
 from metaphor.mappings.lexicon import Lexicon
-from metaphor.mappings.lookup import Words, spelled, why_missing
+from metaphor.mappings.lookup import Words, looks_mistyped, spelled, why_missing
 from metaphor.mappings.profiles import Profiles, question_level
 from metaphor.mappings.rows import ROW_FIELDS, Row, describe
 from metaphor.mappings.transfer import Transfer
 from metaphor.store.reader import StoredRun
+from metaphor.text import loosely
 
 METHODS = ("transfer", "hgfc", "ward")
-_RANKED = pa.schema({"rank": pa.int64()} | ROW_FIELDS)
+_RANKED = pa.schema({"rank": pa.int64()} | ROW_FIELDS | {"doubtful": pa.bool_()})
 
 
 class Questions:
@@ -45,6 +46,20 @@ class Questions:
     def baselines(self) -> dict[str, Membership | Ward]:
         return {"hgfc": Membership(self.profiles), "ward": Ward(self.profiles)}
 
+    @cached_property
+    def _usual_spelling(self) -> dict[str, str]:
+        nouns = self.profiles.nouns
+        return {
+            loosely(nouns[row]): nouns[row] for row in np.argsort(self.profiles.frequency).tolist()
+        }
+
+    def spelled(self, words: Words) -> list[str]:
+        """The words as the corpus spells them."""
+        known = self.profiles.row_of
+        return [
+            w if w in known else self._usual_spelling.get(loosely(w), w) for w in spelled(words)
+        ]
+
     def method(self, name: str | None) -> str:
         name = (name or self.run.settings["mappings"]["method"]).lower()
         if name not in METHODS:
@@ -63,22 +78,28 @@ class Questions:
     def targets(
         self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
     ) -> pa.Table:
-        method, words = self.method(method), spelled(words)
+        method, words = self.method(method), self.spelled(words)
         rows = self.target_rows(words, method, top, min_score)
-        unknown = [
-            why_missing(self.run, word) for word in words if word not in self.profiles.row_of
-        ]
+        unknown = {w: why_missing(self.run, w) for w in words if w not in self.profiles.row_of}
         if len(unknown) == len(words) and not rows:
-            raise MetaphorError(" ".join(unknown))
-        for reason in unknown:
-            self.note(f"{reason} As a source it is known only from the word vectors.")
+            raise MetaphorError(" ".join(unknown.values()))
+        for word, reason in unknown.items():
+            if min_score is None and len(words) == 1 and looks_mistyped(self.run, word):
+                raise MetaphorError(f"{reason} If you do mean '{word}', add --min-score 0.")
+            modelled = self.transfer.lexicon.look_up([word]).known[0]
+            effect = (
+                "As a source it is known only from the word vectors."
+                if modelled
+                else "It is left out."
+            )
+            self.note(f"{reason} {effect}")
         return self.ranked(rows, method)
 
     def sources(
         self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
     ) -> pa.Table:
         method = self.method(method)
-        nouns = self._nouns(spelled(words), method != "transfer")
+        nouns = self._nouns(self.spelled(words), method != "transfer")
         if method == "transfer":
             return self.ranked(
                 _first(ranking.source_rows(self.transfer, nouns), top, min_score), method
@@ -105,8 +126,8 @@ class Questions:
         concept: bool = False,
         method: str | None = None,
     ) -> pa.Table:
-        sources, method = spelled(source), self.method(method)
-        nouns = self._nouns(spelled(target), False)
+        sources, method = self.spelled(source), self.method(method)
+        nouns = self._nouns(self.spelled(target), False)
         if concept:
             rows = self.target_rows(sources, method, len(self.profiles.nouns), 0)
             nouns = [
@@ -138,7 +159,7 @@ class Questions:
         ).combine_chunks()
         nouns, owner = pc.list_flatten(table["nouns"]), pc.list_parent_indices(table["nouns"])
         if word is not None:
-            asked = [self.profiles.nouns[noun] for noun in self._nouns(spelled(word), True)]
+            asked = [self.profiles.nouns[noun] for noun in self._nouns(self.spelled(word), True)]
             wanted = pc.is_in(
                 owner, owner.filter(pc.is_in(nouns, pa.array(asked))).combine_chunks()
             )

@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 
 from metaphor.arrays import Ints
-from metaphor.mappings.grouping import groups
+from metaphor.mappings.grouping import Group, groups
 from metaphor.mappings.rows import Row, carriers
 from metaphor.mappings.transfer import Source, Transfer
 
 WEAKEST = 0.35  # the score below which a mapping is left out, unless the asker sets another
+_SURE = 0.2
 _CONCEPTS = 30
 
 
@@ -25,29 +26,23 @@ def target_rows(transfer: Transfer, words: Sequence[str]) -> list[Row]:
     source, profiles = transfer.source(words), transfer.profiles
     scores = transfer.scores(source) * profiles.clustered
     scores[[profiles.row_of[word] for word in words if word in profiles.row_of]] = 0
-    rows = []
-    for group in islice(groups(transfer, scores), _CONCEPTS):
-        entries = support(transfer, source, group.nouns)
-        rows.append(
-            Row(
-                group.nouns,
-                group.score * _figurative(transfer, source, group.nouns, entries),
-                entries,
-            )
-        )
+    rows = [_row(transfer, source, group) for group in islice(groups(transfer, scores), _CONCEPTS)]
     return sorted(rows, key=lambda row: -row.score)
 
 
-def _figurative(transfer: Transfer, source: Source, nouns: Ints, entries: Ints) -> float:
-    """About 1; more where physical predicates take a topic, less where the use looks literal."""
-    profiles, features = transfer.profiles, transfer.profiles.feature[entries]
+def _row(transfer: Transfer, source: Source, group: Group) -> Row:
+    """A use is most surely figurative where physical predicates take a topic."""
+    profiles, entries = transfer.profiles, support(transfer, source, group.nouns)
+    features = profiles.feature[entries]
     added = (
         source.weights[np.searchsorted(source.features, features)] * profiles.association[entries]
     )
-    physical = transfer.lexicon.meanings.traits.physical[transfer.feature_word[features]]
-    topical = transfer.nouns.traits.topical[nouns[:6]].mean()
-    contrast = (topical / 0.6) ** 0.5 * ((np.average(physical, weights=added) + 0.05) / 0.3) ** 0.3
-    return float(contrast**transfer.weights.figurative)
+    predicates = transfer.lexicon.meanings.traits.physical[transfer.feature_word[features]]
+    physical = float(np.average(predicates, weights=added))
+    topical = float(transfer.nouns.traits.topical[group.nouns[:6]].mean())
+    figurative = (topical / 0.6) ** 0.5 * ((physical + 0.05) / 0.3) ** 0.3
+    score = group.score * figurative**transfer.weights.figurative
+    return Row(group.nouns, score, entries, group.score**0.5 * physical * topical < _SURE)
 
 
 def source_rows(transfer: Transfer, targets: list[int]) -> Iterator[Row]:

@@ -28,6 +28,7 @@ class Row(NamedTuple):
     nouns: Ints  # the label first
     score: float
     entries: Ints  # in the profiles; strongest first
+    doubtful: bool | None = None  # the evidence may well be literal; None where that is not judged
 
 
 def carriers(profiles: Profiles, entries: Ints, added: Floats) -> Ints:
@@ -49,5 +50,6 @@ def describe(profiles: Profiles, row: Row) -> dict[str, object]:
         "nouns": [profiles.nouns[noun] for noun in row.nouns],
         "predicates": list(dict.fromkeys(features["predicate"].to_pylist())),
         "features": features["feature"].to_pylist(),
+        "doubtful": row.doubtful,
         "count": int(profiles.count[row.entries].sum()),
     }

@@ -12,13 +12,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metaphor.arrays import Floats, Ints, largest, sigmoid, spans
+from metaphor.arrays import Floats, Ints, largest, sigmoid, spans, unit
 from metaphor.mappings.lexicon import Lexicon, Meanings
 from metaphor.mappings.profiles import Profiles
 from metaphor.relations import RELATIONS
 
 _PREDICATES = 150  # features of a source
 _KIN = 15  # nouns
+_STAND_INS = 5  # nouns
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,15 @@ class Transfer:
     def source(self, words: Sequence[str]) -> Source:
         """Several words pool into one domain."""
         rows = [self.profiles.row_of[word] for word in words if word in self.profiles.row_of]
-        return self.sources(self.lexicon.look_up(words).pooled(), [rows])[0]
+        meaning = self.lexicon.look_up(words).pooled()
+        if not meaning.corpus.any():
+            # The nouns that the model finds most like it stand in for it in the corpus.
+            likeness = meaning.likeness(self.nouns)[0]
+            kin = largest(likeness, _STAND_INS)
+            meaning = meaning._replace(
+                corpus=unit(likeness[None, kin] ** 4 @ self.nouns.corpus[kin])
+            )
+        return self.sources(meaning, [rows])[0]
 
     def noun_sources(self, nouns: Ints) -> list[Source]:
         return self.sources(self.nouns.take(nouns), [[noun] for noun in nouns.tolist()])
@@ -97,7 +106,7 @@ class Transfer:
         others[own] = 0
         kin = largest(others, _KIN)
         shares = others[kin] - others[kin].min(initial=1)
-        shares *= self.weights.kin / max(float(shares.sum()), 1e-9)
+        shares *= (self.weights.kin + (not own)) / max(float(shares.sum()), 1e-9)
         shares = np.append(np.full(len(own), 1 / max(1, len(own))), shares)
         entries, owner = self.profiles.entries_of(np.append(own, kin))
         strength, strongest = self.profiles.pooled[entries], np.full(len(shares), 1e-9, np.float32)

@@ -40,6 +40,10 @@ def _compile(function: Function, **options: Any) -> Function:
         return cast("Function", numba.njit(**options)(function))
 
 
+def _primitive(typer: Callable[..., Any]) -> Any:
+    return intrinsic(typer)
+
+
 def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     address = builder.gep(array.data, [arguments[1]])
@@ -49,17 +53,17 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any)
 # Unchecked reads from a byte array, at any alignment. The array needs 64 bytes of padding.
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_primitive
 def byte_at(_context: Any, data: Any, position: Any) -> Any:
     return types.uint8(data, types.intp), partial(_load, kind=ir.IntType(8))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_primitive
 def eight_bytes_at(_context: Any, data: Any, position: Any) -> Any:
     return types.uint64(data, types.intp), partial(_load, kind=ir.IntType(64))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_primitive
 def places_of(_context: Any, data: Any, position: Any, byte: Any) -> Any:
     """A bit for each of the next 64 bytes that equals `byte`, by one vector comparison."""
 
@@ -75,7 +79,7 @@ def places_of(_context: Any, data: Any, position: Any, byte: Any) -> Any:
     return types.uint64(data, types.intp, types.uint8), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_primitive
 def lowest_bit(_context: Any, bits: Any) -> Any:
     """Its position; 64 if there is none."""
 

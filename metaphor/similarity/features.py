@@ -29,8 +29,12 @@ def feature_matrix(
     relations: Sequence[str],
     prepositions: bool = True,
     min_count: int = 1,
+    most: int | None = None,
 ) -> FeatureMatrix:
-    """Sum each corpus's counts, keeping the features that these nouns take `min_count` times."""
+    """Sum each corpus's counts, keeping the features that these nouns take `min_count` times.
+
+    The threshold rises until about `most` are left, so that a large corpus gives no larger a model.
+    """
     wanted, kinds = pa.array(nouns, pa.string()), pa.array(relations, pa.string())
     keep = pc.field("noun").isin(wanted) & pc.field("relation").isin(kinds)
     tables = [pa.concat_tables(batch.filter(keep) for batch in counts) for counts in corpora]
@@ -44,7 +48,10 @@ def feature_matrix(
     row = row + len(nouns) * np.repeat(np.arange(len(tables)), list(map(len, tables)))
     size = len(tables) * len(nouns), len(keys)
     stacked = sparse.csr_array((table["count"].to_numpy(), (row, column)), size)
-    kept = np.flatnonzero(stacked.sum(axis=0) >= min_count)
+    totals = stacked.sum(axis=0)
+    if most and len(totals) > most:
+        min_count = max(min_count, np.partition(totals, -most)[-most])
+    kept = np.flatnonzero(totals >= min_count)
     parts = zip(spellings, np.unravel_index(keys[kept], shape), strict=True)
     features = pa.table([spelling.take(code) for spelling, code in parts], FEATURE)
     stacked = stacked[:, kept]

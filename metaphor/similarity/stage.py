@@ -19,6 +19,7 @@ from metaphor.store.stage import Stage
 from metaphor.text import normalise
 
 VERSION = 1
+_UNCLUSTERED = 2000  # nouns
 _TOP_FEATURES = 10
 _SMALL_CORPUS = 20_000  # relations; below this, every feature is kept
 
@@ -36,7 +37,10 @@ def build_similarity(
     own = list(map(normalise, settings.nouns.words))
     asked = {*own, *(listed or most_frequent([frequencies], settings.nouns.count))}
     # Rarer nouns get no concept, but with their features they can still be asked about.
-    others = most_frequent((corpus.read("nouns") for corpus in corpora), 2 * settings.nouns.count)
+    others = most_frequent(
+        (corpus.read("nouns") for corpus in corpora),
+        settings.nouns.count + min(settings.nouns.count, _UNCLUSTERED),
+    )
     nouns = sorted(asked.union(others))
 
     small = sum(run.counters("extract")["relations"].values()) < _SMALL_CORPUS
@@ -47,6 +51,7 @@ def build_similarity(
             options.relations,
             options.prepositions,
             1 if small else options.min_feature_count,
+            options.max_features,
         )
     study, pooled = matrix.counts[0], sum(matrix.counts[1:], matrix.counts[0])
     weights, pooled_weights = association(study), association(pooled)
@@ -84,7 +89,14 @@ def build_similarity(
     stage.write(run.folder, "vocabulary", pa.table(vocabulary))
     stage.write(run.folder, "features", matrix.features.add_column(0, "feature", names))
     profiles = _profiles(pooled, study, weights, pooled_weights)
-    stage.write(run.folder, "profiles", profiles, rows_per_group=1 << 20, use_dictionary=False)
+    stage.write(
+        run.folder,
+        "profiles",
+        profiles,
+        rows_per_group=1 << 24,
+        use_dictionary=False,
+        compression="lz4",
+    )
     stage.write(run.folder, "similarity", pa.table(edges | {"similarity": graph.data}))
     absent = sorted({*own, *(listed or ())} - set(spelling.to_pylist()))
     stage.counters = {

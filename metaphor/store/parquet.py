@@ -33,9 +33,9 @@ def open_table(url: str) -> Iterator[ParquetFile]:
         ) from None
 
 
-def read_table(url: str, columns: Sequence[str] | None = None) -> pa.Table:
+def read_table(url: str, columns: Sequence[str] | None = None, threads: bool = False) -> pa.Table:
     with open_table(url) as file:
-        return file.read(columns, use_threads=False)
+        return file.read(columns, use_threads=threads)
 
 
 def groups_holding(file: ParquetFile, ranges: Sequence[tuple[Any, Any]]) -> list[int]:

@@ -50,7 +50,7 @@ class StoredRun:
         return [self.folder / file for file in self.tables[name]]
 
     def read(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
-        return pa.concat_tables(read_table(url, columns) for url in self.urls(name))
+        return pa.concat_tables(read_table(url, columns, threads=True) for url in self.urls(name))
 
     def batches(self, name: str) -> Iterator[pa.Table]:
         """A table in bounded pieces; at least one, so that its columns are known."""

@@ -50,11 +50,10 @@ def test_the_objective_is_within_a_percent_of_the_printed_updates(w, clusters):
     assert objective(w, metaphor.factorize(w, clusters)) <= 1.01 * printed
 
 
-def test_spare_clusters_that_fit_only_noise_need_the_papers_number_of_iterations():
+def test_spare_clusters_that_fit_only_noise_also_reach_the_printed_objective():
     w = blocks(3, 12, 0.2)
     printed = np.median([objective(w, printed_updates(w, 8, seed)) for seed in range(3)])
-    assert objective(w, metaphor.factorize(w, 8)) <= 1.1 * printed
-    assert objective(w, metaphor.factorize(w, 8, iterations=1000)) <= 1.01 * printed
+    assert objective(w, metaphor.factorize(w, 8)) <= 1.01 * printed
 
 
 def test_one_cluster_takes_each_items_degree():

@@ -63,7 +63,6 @@ def test_unrelated_words_give_no_rows_but_the_same_columns(modelless, top):
     assert list(none) == list(modelless.run.examples("fire", "hatred", context=1))
 
 
-@pytest.mark.xfail(reason="`marked` is not among the reserved metadata names", strict=True)
 def test_metadata_named_like_a_column_does_not_replace_it(modelless, tmp_path):
     rows = [f"{name},mine,mine,mine" for name in modelless.corpus.sentences]
     (tmp_path / "clash.csv").write_text("\n".join(["id,noun,marked,sentence", *rows]))
