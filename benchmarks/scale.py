@@ -33,7 +33,16 @@ def _input(bench: Workbench) -> Iterator[Path]:
 
 
 def _job(bench: Workbench, name: str, folder: Path) -> tuple[Usage, str]:
-    usage = command(name, folder, "--lang", "en", "--out", bench.scratch / "large")
+    usage = command(
+        name,
+        folder,
+        "--lang",
+        "en",
+        "--out",
+        bench.scratch / "large",
+        "--set",
+        "extract.duplicates=keep",
+    )
     run = StoredRun.open(bench.scratch / "large")
     read, seconds = run.counters("extract"), run.manifest["stages"]["extract"]["seconds"]
     relations = sum(read["relations"].values())

@@ -41,7 +41,8 @@ def jensen_shannon(bench: Workbench) -> Iterator[str]:
     metaphor.jensen_shannon(bench.verb_counts[:10])
     ours, found = timed(metaphor.jensen_shannon, bench.verb_counts)
     theirs, expected = bench.pdist
-    note = f"{bench.verb_counts.shape}; largest difference {np.nanmax(abs(found - expected)):.0e}."
+    error = abs(found - expected)[np.isfinite(expected)].max()  # SciPy cannot take a row of zeros.
+    note = f"{bench.verb_counts.shape}; largest difference {error:.0e}."
     yield ratio("jensen_shannon", ours, "SciPy", theirs, note)
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metaphor.api import Run, demo, extract, open, parse, run
+    from metaphor.api import Run, demo, extract, inspect, open, parse, run
     from metaphor.clustering.factorization import factorize
     from metaphor.errors import MetaphorError
     from metaphor.similarity.divergence import jensen_shannon
@@ -18,6 +18,7 @@ __all__ = [
     "demo",
     "extract",
     "factorize",
+    "inspect",
     "jensen_shannon",
     "open",
     "parse",

@@ -173,6 +173,23 @@ def parse(
     return counters
 
 
+def inspect(
+    inputs: Paths,
+    *,
+    lang: str = "en",
+    sentences: int = 3,
+    config: PathLike | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """How the input would be read: a row for each of the first files of each format."""
+    from metaphor.pipeline import inspection
+    from metaphor.settings import load_settings
+
+    loaded = load_settings(config, settings, lang=lang, **options)
+    return _frame(pa.Table.from_pylist(inspection.inspect(_several(inputs), loaded, sentences)))
+
+
 def _run(
     inputs: Paths,
     out: PathLike,

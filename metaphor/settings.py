@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, get_args
@@ -23,6 +24,40 @@ from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
 Relation = Literal["subj", "dobj", "iobj", "amod", "genitive", "compound", "nmod"]
+RoleName = Literal[
+    "subject",
+    "passive_subject",
+    "object",
+    "indirect",
+    "agent",
+    "preposition",
+    "complement",
+    "marker",
+    "adjective",
+    "participle",
+    "possessor",
+    "modifier",
+    "compound",
+    "conjunct",
+    "conjunction",
+    "particle",
+    "chain",
+    "auxiliary",
+    "passive_marker",
+    "other",
+]
+TagName = Literal[
+    "noun",
+    "name",
+    "verb",
+    "adjective",
+    "adposition",
+    "auxiliary",
+    "participle",
+    "genitive",
+    "passive",
+    "possessive",
+]
 Method = Literal["transfer", "hgfc", "ward"]
 
 
@@ -34,7 +69,14 @@ class ParseSettings(_Section):
     model: str | None = None
 
 
+class InputSettings(_Section):
+    layout: str | None = None
+    labels: dict[RoleName, str] = {}
+    tags: dict[TagName, re.Pattern[str]] = {}
+
+
 class ExtractSettings(_Section):
+    duplicates: Literal["once", "keep"] = "once"
     proper_names: bool = False
     max_broken: Annotated[float, Field(ge=0, le=1)] = 0.1
     piece_bytes: Annotated[int, Field(ge=64, le=1 << 29)] = 48 << 20
@@ -83,6 +125,7 @@ class Settings(_Section):
     seed: NonNegativeInt = 0
     encoding: str = "utf-8"
     metadata: str | None = None
+    input: InputSettings = InputSettings()
     parse: ParseSettings = ParseSettings()
     extract: ExtractSettings = ExtractSettings()
     nouns: NounSettings = NounSettings()
@@ -121,6 +164,7 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 # The settings that have an option of their own.
 _OPTIONS = {
+    "layout": "input.layout",
     "model": "parse.model",
     "proper_names": "extract.proper_names",
     "nouns": "nouns.count",

@@ -14,7 +14,7 @@ app = typer.Typer(
 )
 
 for panel, commands in {
-    "Make a run": (building.demo, building.run, building.parse, building.extract),
+    "Make a run": (building.demo, building.run, building.parse, building.extract, building.inspect),
     "Ask it": (
         asking.mappings,
         asking.targets,

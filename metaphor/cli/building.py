@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from metaphor.cli import asking
-from metaphor.cli.output import note
+from metaphor.cli.output import Format, FormatOption, export, note, plain
 from metaphor.errors import MetaphorError
 from metaphor.store.paths import shown
 
@@ -21,6 +21,7 @@ Lang = Annotated[str | None, typer.Option(help="The corpus's language: en, de, e
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings in TOML.")]
 Metadata = Annotated[str | None, typer.Option(metavar="FILE", help="A table with an id column.")]
 Encoding = Annotated[str | None, typer.Option(help="Of the input files, if not UTF-8.")]
+Layout = Annotated[str | None, typer.Option(help="A column layout's name, or its columns.")]
 Model = Annotated[str | None, typer.Option(help="The spaCy model for raw text.")]
 Word = Annotated[list[str] | None, typer.Option(help="A noun or term to add. Repeat for several.")]
 Names = Annotated[bool | None, typer.Option("--proper-names", help="Count names as nouns.")]
@@ -57,6 +58,7 @@ def run(
     metadata: Metadata = None,
     config: Config = None,
     encoding: Encoding = None,
+    layout: Layout = None,
     model: Model = None,
     nouns: Annotated[int | None, typer.Option(help="How many nouns to cluster: 2000.")] = None,
     nouns_from: Annotated[str | None, typer.Option(help="A word list, or another run.")] = None,
@@ -76,6 +78,7 @@ def run(
         lang=lang,
         metadata=metadata,
         encoding=encoding,
+        layout=layout,
         model=model,
         nouns=nouns,
         nouns_from=nouns_from,
@@ -96,6 +99,7 @@ def extract(
     metadata: Metadata = None,
     config: Config = None,
     encoding: Encoding = None,
+    layout: Layout = None,
     model: Model = None,
     word: Word = None,
     proper_names: Names = None,
@@ -103,7 +107,9 @@ def extract(
 ) -> None:
     """Only count which predicates take which nouns."""
     options = {"metadata": metadata, "encoding": encoding, "model": model, "words": word}
-    settings = _settings(config, changes, lang=lang, proper_names=proper_names, **options)
+    settings = _settings(
+        config, changes, lang=lang, proper_names=proper_names, layout=layout, **options
+    )
     _run(inputs, out, settings, counts_only=True)
 
 
@@ -121,6 +127,43 @@ def parse(
 
     settings = _settings(config, changes, lang=lang, encoding=encoding, model=model)
     note(summary.parse_summary(jobs.parse(inputs, out, settings), out))
+
+
+def inspect(
+    inputs: Inputs,
+    lang: Annotated[
+        str | None, typer.Option(help="For particles and genitives; en by default.")
+    ] = None,
+    config: Config = None,
+    encoding: Encoding = None,
+    layout: Layout = None,
+    sentences: Annotated[int, typer.Option(min=0, help="How many to show of each file.")] = 3,
+    changes: Set = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Show how the input would be read: its format, labels, metadata and first relations."""
+    import pyarrow as pa
+
+    from metaphor.pipeline import inspection
+
+    settings = _settings(
+        config, changes, lang=lang or (None if config else "en"), encoding=encoding, layout=layout
+    )
+    rows = inspection.inspect(inputs, settings, sentences)
+    if export([pa.Table.from_pylist(rows)], form):
+        return
+    for row in rows:
+        print(plain(row["file"]))
+        others = f" ({row['files']:,} files like it)" if row["files"] > 1 else ""
+        print(f"  format    {row['format']}{others}")
+        for name in "columns", "scheme", "document", "metadata", "broken":
+            if row[name]:
+                print(f"  {name:<10}{plain(row[name])}")
+        for sentence in row["sentences"]:
+            print(
+                f"\n  {plain(sentence['text'])}", *map(plain, sentence["relations"]), sep="\n      "
+            )
+        print()
 
 
 def _run(inputs: list[str], out: str, settings: "Settings", counts_only: bool = False) -> None:

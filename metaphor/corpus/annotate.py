@@ -88,7 +88,7 @@ class Annotator:
     def annotate(self, documents: list[Document]) -> list[str]:
         """The CoNLL-U of each document."""
         sentences: list[list[str]] = [[] for _ in documents]
-        numbered = ((p, n) for n, d in enumerate(documents) for p in passages(d.text))
+        numbered = ((p, n) for n, d in enumerate(documents) for p in passages(d.text or ""))
         for batch in _batches(numbered):
             for parsed, number in self._nlp.pipe(batch, as_tuples=True, batch_size=len(batch)):
                 sentences[number] += self._sentences(parsed, documents[number], sentences[number])

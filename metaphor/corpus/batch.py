@@ -29,7 +29,7 @@ class Batch:
     end: Ints
 
     labels: list[str]
-    head: Ints  # for each arc; a token may have no head, or two
+    head: Ints  # for each arc, in the order of the dependents; a token may have no head, or two
     dependent: Ints
     label: Ints
 

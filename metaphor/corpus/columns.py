@@ -1,5 +1,8 @@
 """Reading a column layout, such as CoNLL-U, into a batch."""
 
+import html
+import json
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +12,9 @@ import pyarrow.compute as pc
 from metaphor.arrays import Ints
 from metaphor.corpus import scanner
 from metaphor.corpus.batch import Batch, DocumentMark, spell
+from metaphor.corpus.layouts import WORD_COLUMNS, Layout
 
-CONLLU = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "label", "_", "misc")
-WORD_COLUMNS = ("form", "lemma", "upos", "xpos", "feats")
+_DOCUMENT_TAG = re.compile(r"<(?:text|doc|speech)\s")
 LONGEST_SENTENCE = 4 << 20  # bytes: about 100,000 tokens
 
 
@@ -26,14 +29,17 @@ def count_lines(data: bytes | memoryview) -> int:
     )
 
 
-def read_columns(texts: Sequence[bytes | memoryview], layout: Sequence[str] = CONLLU) -> Batch:
+def read_columns(texts: Sequence[bytes | memoryview], layout: Layout) -> Batch:
     """Read runs of whole sentences in UTF-8. Positions count two bytes between the runs."""
     raw = b"\n\n".join([*texts, scanner.PADDING])
     data = np.frombuffer(raw, np.uint8)
-    at = {name: index for index, name in enumerate(layout)}
+    at = {name: index for index, name in enumerate(layout.columns)}
     word_at = [at[name] for name in WORD_COLUMNS if name in at]
-    columns = at["id"], min(word_at), max(word_at), at["head"], at["label"], at.get("misc", -1)
-    tokens, sentences, tables = scanner.scan(data, count_lines(raw), (*columns, len(layout)))
+    others = map(layout.at, ("head", "label", "misc", "sentence"))
+    columns = layout.at("id"), min(word_at), max(word_at), *others
+    tokens, sentences, tables = scanner.scan(
+        data, count_lines(raw), columns, len(layout.columns), layout.open_ended, layout.vertical
+    )
     word, written, spaced, head, label = tokens
     first_token, position, longest = sentences
     word_spans, label_spans, comments, broken = tables
@@ -76,7 +82,13 @@ def _document_marks(raw: bytes, comments: list[list[int]]) -> list[DocumentMark]
     marks: list[DocumentMark] = []
     previous_end = -1
     for start, end in comments:
-        name, _, value = (part.strip() for part in raw[start + 1 : end].decode().partition("="))
+        if _DOCUMENT_TAG.match(line := raw[start:end].decode()):
+            # Not XML: a bare & is common, and must not be read as the start of an entity.
+            found = re.findall(r'([\w.-]+)="([^"]*)"', line)
+            attributes = {k: re.sub(r"&#?\w+;", lambda m: html.unescape(m[0]), v) for k, v in found}
+            marks.append(DocumentMark(start, attributes.pop("id", None), json.dumps(attributes)))
+            continue
+        name, _, value = (part.strip() for part in line[1:].partition("="))
         if name in ("newdoc", "newdoc id", "newdoc_id"):
             marks.append(DocumentMark(start, value or None))
             previous_end = end

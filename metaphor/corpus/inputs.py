@@ -2,21 +2,16 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from metaphor.corpus.streams import open_text, reading, uncompressed_name
+from metaphor.corpus.formats import METADATA, identify, is_stray
+from metaphor.corpus.layouts import Layout
+from metaphor.corpus.streams import reading, uncompressed_name
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.folder import MARKER
-
-_KINDS = {"conllu": "conllu", "jsonl": "jsonl", "ndjson": "jsonl"}
-_SNIFFED = {"txt", "text", "conll", "json", ""}
-_STRAY = re.compile(r"(^|/)(\.|__MACOSX/)|(^|/)(readme|licen[cs]e|copying)(\.\w+)?$", re.I)
-_TOKEN_LINE = re.compile(r"^\d+\t([^\t\n]*\t){5}[^\t\n]*\t", re.M)
-RAW_KINDS = ("text", "jsonl")
 
 
 @dataclass(frozen=True)
@@ -27,6 +22,7 @@ class InputFile:
     version: str
     kind: str
     encoding: str = "utf-8"
+    layout: Layout | None = None  # if the kind is "columns"
 
     @property
     def stem(self) -> str:
@@ -35,17 +31,21 @@ class InputFile:
 
     @property
     def fingerprint(self) -> str:
-        return f"{paths.shown(self.url)}@{self.version}:{self.encoding}"
+        return f"{paths.shown(self.url)}@{self.version}:{self.encoding}:{self.layout or self.kind}"
 
 
 @dataclass
 class Inputs:
     files: list[InputFile] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)  # ParlaMint's own metadata
     passed_over: dict[str, str] = field(default_factory=dict)  # file -> why
 
 
 def find_inputs(
-    arguments: Sequence[paths.PathLike], encoding: str, ignore: Sequence[str] = ()
+    arguments: Sequence[paths.PathLike],
+    encoding: str,
+    ignore: Sequence[str] = (),
+    layout: str | None = None,
 ) -> Inputs:
     """Every readable file under the arguments, once. Paths under `ignore` are the job's own."""
     inputs, seen = Inputs(), set()
@@ -55,28 +55,42 @@ def find_inputs(
             named = url == argument
             if not named and any(url == own or url.startswith(f"{own}/") for own in ignore):
                 continue
-            if not named and _STRAY.search(name):
+            if not named and is_stray(name):
                 if ".receipts/" not in name:
                     inputs.passed_over[paths.shown(url)] = "not corpus text"
             elif info["size"] == 0:
                 inputs.passed_over[paths.shown(url)] = "the file is empty"
                 usable += named  # It is reported, and stops the run only if nothing else is read.
-            elif kind := _kind(url, encoding):
+            elif (kind := identify(url, encoding, layout, named)) == METADATA:
+                inputs.tables.append(url)
+                usable += named
+            elif kind:
                 usable += 1
                 identity = url if "://" in url else os.path.realpath(url)
                 if identity not in seen:
                     seen.add(identity)
-                    version = paths.version(info)
-                    inputs.files.append(InputFile(url, name, info["size"], version, kind, encoding))
+                    inputs.files.append(_input_file(url, name, info, kind, encoding))
             else:
-                inputs.passed_over[paths.shown(url)] = "not CoNLL-U, JSON Lines or plain text"
+                inputs.passed_over[paths.shown(url)] = "not a known corpus format"
                 usable += named
         if not usable:
             raise MetaphorError(f"{paths.shown(argument)} holds no corpus files.{_why(inputs)}")
     if not inputs.files:
+        inputs.passed_over |= dict.fromkeys(
+            map(paths.shown, inputs.tables), "it holds only metadata"
+        )
         raise MetaphorError(f"There is nothing to read.{_why(inputs)}")
     inputs.files.sort(key=lambda file: file.url)
     return inputs
+
+
+def _input_file(
+    url: str, name: str, info: dict[str, Any], kind: str | Layout, encoding: str
+) -> InputFile:
+    facts = url, name, info["size"], paths.version(info)
+    if isinstance(kind, Layout):
+        return InputFile(*facts, "columns", encoding, kind)
+    return InputFile(*facts, kind, encoding)
 
 
 def _why(inputs: Inputs) -> str:
@@ -97,16 +111,3 @@ def _listing(argument: str) -> Iterator[tuple[str, str, dict[str, Any]]]:
     for name, info in found.items():
         if not name.startswith(runs):
             yield f"{argument}/{name}", name, info
-
-
-def _kind(url: str, encoding: str) -> str | None:
-    extension = posixpath.splitext(uncompressed_name(url))[1][1:].lower()
-    if extension not in _SNIFFED:
-        return _KINDS.get(extension)
-    with open_text(url, encoding) as file:
-        head = file.read(1 << 16)
-    if _TOKEN_LINE.search(head):
-        return "conllu"
-    if re.match(r'\s*\{\s*"', head):
-        return "jsonl"
-    return "text" if extension in ("txt", "text", "") and "\0" not in head else None

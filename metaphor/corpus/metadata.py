@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -38,11 +39,22 @@ def read_metadata(path: str, encoding: str) -> Sheet:
     return read_sheet(path, is_header, "a column named id, and others beside it", encoding)
 
 
-def documents_table(origins: pa.Table, sheet: Sheet | None) -> tuple[pa.Table, dict[str, Any]]:
+def merged(sheets: list[Sheet]) -> Sheet:
+    """ParlaMint has a table for each sitting."""
+    header = list(dict.fromkeys(title for sheet in sheets for title in sheet.header))
+    records = (dict(zip(sheet.header, row, strict=True)) for sheet in sheets for row in sheet.rows)
+    rows = [[record.get(title, "") for title in header] for record in records]
+    name = sheets[0].name + (" and the tables beside it" if len(sheets) > 1 else "")
+    return Sheet(name, header, rows, [line for sheet in sheets for line in sheet.lines])
+
+
+def documents_table(
+    origins: pa.Table, sheet: Sheet | None, duplicates: Sequence[str] = ()
+) -> tuple[pa.Table, dict[str, Any]]:
     """The table, and what did not match."""
     ids = origins["id"].to_pylist()
-    records = [_own_metadata(text) for text in origins["metadata"].to_pylist()]
-    report = _join(records, ids, sheet) if sheet else {}
+    records = [own_metadata(text) for text in origins["metadata"].to_pylist()]
+    report = _join(records, ids, duplicates, sheet) if sheet else {}
     for record, file in zip(records, origins["file"].to_pylist(), strict=True):
         record.setdefault("file", file)
 
@@ -61,15 +73,17 @@ def documents_table(origins: pa.Table, sheet: Sheet | None) -> tuple[pa.Table, d
     return pa.table(columns | {name: origins[name] for name in ("sentences", "tokens")}), report
 
 
-def _own_metadata(text: str | None) -> dict[str, Any]:
+def own_metadata(text: str | None) -> dict[str, Any]:
     try:
         return {column_key(key): value for key, value in json.loads(text or "{}").items()}
     except (ValueError, AttributeError):
         return {"meta": text}  # Another tool's comment of the same name.
 
 
-def _join(records: list[dict[str, Any]], ids: list[str], sheet: Sheet) -> dict[str, Any]:
-    known = {_comparable(name) for name in ids}
+def _join(
+    records: list[dict[str, Any]], ids: list[str], duplicates: Sequence[str], sheet: Sheet
+) -> dict[str, Any]:
+    known = {_comparable(name) for name in (*ids, *duplicates)}
 
     def matched(cell: str) -> str:
         name = _comparable(cell)

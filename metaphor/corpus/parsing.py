@@ -43,6 +43,7 @@ class Parsed:
     shards: list[Receipt] = field(default_factory=list)
     parsed: int = 0
     reused: int = 0
+    strays: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
 
 
@@ -105,6 +106,9 @@ def _parse(
     pending: dict[str, _Pending] = {}
     for file in files:
         for document in read_documents(file):
+            if document.text is None:
+                result.strays.append(f"{document.id} in {file.name}")
+                continue
             if not document.text.strip():
                 result.empty.append(f"{document.id} in {file.name}")
                 continue
@@ -162,7 +166,7 @@ def _reread(task: list[_Pending]) -> Iterator[Document]:
         documents = read_documents(file, sizes)
         for size in sizes.values():
             document = next(documents, None)
-            if document is None or len(document.text) != size:
+            if document is None or len(document.text or "") != size:
                 raise MetaphorError(
                     f"{paths.shown(file.url)} changed while it was read. Run again."
                 )

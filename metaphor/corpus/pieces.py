@@ -1,6 +1,5 @@
 """Cutting parsed files into pieces that hold whole sentences, and reading them."""
 
-import re
 import struct
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +15,6 @@ from metaphor.corpus.streams import compression, open_bytes, open_text, reading
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
-# A blank line before a comment or a first token. A line break inside a token never looks so.
-_BETWEEN_SENTENCES = re.compile(rb"\n[ \t\r]*\n(?=[#1])")
 _USUAL_COMPRESSION = 6
 _LONG_STREAM = 4  # pieces
 _STEP = 1 << 16
@@ -44,7 +41,7 @@ class Piece:
 
 
 def cut(file: InputFile, size: int) -> list[Piece]:
-    if compression(file.url) or file.encoding != "utf-8":
+    if compression(file.url) or file.encoding != "utf-8" or not file.layout:
         return [Piece(file)]
     count = -(-file.size // size)
     return [Piece(file, file.size * n // count, file.size * (n + 1) // count) for n in range(count)]
@@ -117,10 +114,11 @@ def _chunks(read: Callable[[int], bytes], size: int, file: InputFile) -> Iterato
 
 def _to_sentence_end(read: Callable[[int], bytes], file: InputFile) -> tuple[bytes, bytes]:
     """What comes before the next cut, and what was read beyond it."""
-    seen = b""
+    assert file.layout
+    seen, boundary = b"", file.layout.boundary
     while more := read(_STEP):
         seen += more
-        if found := _BETWEEN_SENTENCES.search(seen, max(0, len(seen) - len(more) - 256)):
+        if found := boundary.search(seen, max(0, len(seen) - len(more) - 4096)):
             return seen[: found.end()], seen[found.end() :]
         if len(seen) > LONGEST_SENTENCE:
             raise too_long(file)

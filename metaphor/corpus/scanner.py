@@ -31,7 +31,7 @@ CAUSES = (
     "the heads form a cycle",
 )
 _COLUMNS, _NUMBERING, _NO_HEAD, _OUTSIDE, _CYCLE, _FRAGMENT = 1, 2, 3, 4, 5, 6
-_TAB, _LF, _CR, _SPACE, _HASH, _DASH, _DOT, _ZERO = b"\t\n\r #-.0"
+_TAB, _LF, _CR, _SPACE, _HASH, _DASH, _DOT, _ZERO, _LESS, _UNDERSCORE = b"\t\n\r #-.0<_"
 _MOST_FIELDS = 255
 
 
@@ -40,6 +40,9 @@ def _as_number(text: bytes) -> np.uint64:
 
 
 _NEWDOC, _META = _as_number(b"# newdoc"), _as_number(b"# meta =")
+_GLUE, _SENTENCE_END = _as_number(b"<g/>"), _as_number(b"</s>")
+_SENTENCE_STARTS = _as_number(b"<s>"), _as_number(b"<s ")
+_TITLE = _as_number(b"TokenId")  # in a header row
 _BOM = _as_number(b"\xef\xbb\xbf")
 _SPACE_AFTER, _AFTER_NO = _as_number(b"SpaceAft"), _as_number(b"After=No")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -48,7 +51,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 @inner_kernel
 def _chunk(data: Bytes, position: int, end: int) -> Any:
     """Up to eight bytes from `position`, with zeros for those at or past `end`."""
-    spare = np.uint64(8 * max(0, position + 8 - end))
+    spare = np.uint64(8 * min(7, max(0, position + 8 - end)))
     return (eight_bytes_at(data, position) << spare) >> spare
 
 
@@ -113,6 +116,15 @@ def _digits(data: Bytes, position: int) -> tuple[int, int]:
 
 
 @inner_kernel
+def _token_number(data: Bytes, position: int) -> tuple[int, int]:
+    """As `_digits`, but Mate's "3_1", the first token of sentence 3, is 1."""
+    value, end = _digits(data, position)
+    if value >= 0 and byte_at(data, end) == _UNDERSCORE:
+        return _digits(data, end + 1)
+    return value, end
+
+
+@inner_kernel
 def _blank(data: Bytes, start: int, end: int) -> bool:
     for position in range(start, end):
         if byte_at(data, position) != _TAB and byte_at(data, position) != _SPACE:
@@ -145,9 +157,11 @@ def _tree_fault(head: Ints, first: int, end: int, visited: Ints) -> int:
 
 
 @kernel
-def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
+def scan(
+    data: Bytes, lines: int, columns: tuple[int, ...], width: int, open_ended: bool, vertical: bool
+) -> tuple[Any, ...]:
     """Read `data`, which has `lines` line ends and ends with PADDING."""
-    id_at, first_word_at, last_word_at, head_at, label_at, misc_at, width = columns
+    id_at, first_word_at, last_word_at, head_at, label_at, misc_at, sentence_at = columns
     word, written = np.empty(lines, np.int32), np.empty(lines, np.int32)
     head, label = np.empty(lines, np.int32), np.empty(lines, np.int32)
     spaced, visited = np.empty(lines, np.bool_), np.empty(lines, np.int32)
@@ -160,6 +174,7 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
     tokens = sentences = words = labels = commented = faulty = longest = 0
     opened, fault, last_fault = -1, 0, 0  # where the open sentence began, and what is wrong
     range_word, range_end, range_spaced = -1, 0, True
+    open_sentence, skipped = -1, 0
 
     after = 0
     for _ in range(lines):
@@ -169,18 +184,42 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
         end -= end > start and byte_at(data, end - 1) == _CR
         before[min(fields, _MOST_FIELDS)] = end
 
-        if byte_at(data, start) == _HASH:
+        blank = _blank(data, start, end)
+        if vertical and fields == 1 and byte_at(data, start) == _LESS:
+            opening = _chunk(data, start, start + 4)
+            blank = opening == _SENTENCE_END or _chunk(data, start, start + 3) in _SENTENCE_STARTS
+            if opening == _GLUE and tokens:
+                spaced[tokens - 1] = False
+            elif not blank and end - start > 8 and byte_at(data, start + 2) != _SPACE:
+                comments[commented, 0], comments[commented, 1] = start, end  # perhaps a document
+                commented += 1
+            if not blank:
+                continue
+        elif not vertical and byte_at(data, start) == _HASH:
             if eight_bytes_at(data, start) == _NEWDOC or eight_bytes_at(data, start) == _META:
                 comments[commented, 0], comments[commented, 1] = start, end
                 commented += 1
             continue
-        blank = _blank(data, start, end)
-        whole = fields == width or (fields > width and _blank(data, before[width], end))
-        number, number_end = _digits(data, before[id_at] + 1) if whole else (-1, 0)
-
+        whole = fields == width or (
+            fields > width and (open_ended or _blank(data, before[width], end))
+        )
         first = first_token[sentences]
+        number, number_end = -1, 0
+        if whole and id_at >= 0:
+            number, number_end = _token_number(data, before[id_at] + 1)
         empty_node = number >= 0 and byte_at(data, number_end) == _DOT
-        if opened >= 0 and (blank or (number == 1 and tokens > first and not empty_node)):
+        restarts = number == 1 and tokens > first and not empty_node
+        if sentence_at >= 0:
+            if (
+                whole
+                and number < 0
+                and _chunk(data, before[id_at] + 1, before[id_at + 1]) == _TITLE
+            ):
+                continue
+            this_sentence = _digits(data, before[sentence_at] + 1)[0] if whole else open_sentence
+            restarts, open_sentence = this_sentence != open_sentence, this_sentence
+
+        if opened >= 0 and (blank or restarts):
             fault = fault or _tree_fault(head, first, tokens, visited)
             if fault:
                 tokens = first
@@ -196,6 +235,7 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
             continue
         if opened < 0:
             opened, range_word, range_end = start, -1, 0
+            skipped = number - 1 if sentence_at >= 0 else 0  # ids before this sentence's
             # A line break inside a token leaves scraps that belong to the sentence before.
             fault = _FRAGMENT if last_fault and byte_at(data, start) == _TAB else 0
         if not whole:
@@ -216,17 +256,27 @@ def scan(data: Bytes, lines: int, columns: tuple[int, ...]) -> tuple[Any, ...]:
             range_word, range_end, range_spaced = this_word, _digits(data, number_end + 1)[0], space
             continue
 
-        if number != tokens - first + 1 or number_end != before[id_at + 1]:
+        if id_at >= 0 and (
+            number - skipped != tokens - first + 1 or number_end != before[id_at + 1]
+        ):
             fault = fault or _NUMBERING
-        governor, governor_end = _digits(data, before[head_at] + 1)
+        governor, governor_end = _token_number(data, before[head_at] + 1)
         if governor < 0 or governor_end != before[head_at + 1]:
-            fault = fault or _NO_HEAD
+            written_root = _UNDERSCORE if sentence_at >= 0 else _DASH if vertical else 0
+            if (
+                _chunk(data, before[head_at] + 1, before[head_at + 1]) != written_root
+                or not written_root
+            ):
+                fault = fault or _NO_HEAD
+        elif sentence_at >= 0:
+            governor -= skipped
+            fault = fault or (_OUTSIDE if governor < 1 else 0)
         label_start, label_end = before[label_at] + 1, before[label_at + 1]
         label[tokens] = _intern(data, label_start, label_end, label_slots, label_spans, labels)
         labels += label[tokens] == labels
         head[tokens] = first + governor - 1 if governor > 0 else -1
         word[tokens], written[tokens], spaced[tokens] = this_word, this_word, space
-        if number <= range_end:
+        if 0 < number <= range_end:
             written[tokens], spaced[tokens], range_word = range_word, range_spaced, -1
         tokens += 1
 

@@ -1,5 +1,6 @@
 """Label schemes: what each dependency label and each tag means to the relation rules."""
 
+import json
 import re
 import tomllib
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class Role(IntFlag):
     COMPLEMENT = auto()  # preposition -> noun
     MARKER = auto()  # noun -> preposition
     ADJECTIVE = auto()
+    PARTICIPLE = auto()  # noun -> a verb that is used as an adjective
     POSSESSOR = auto()
     MODIFIER = auto()  # noun -> noun: a genitive if its case or its MARKER says so
     COMPOUND = auto()
@@ -42,6 +44,7 @@ class Tag(IntFlag):
     PARTICIPLE = auto()
     GENITIVE = auto()
     PASSIVE = auto()
+    POSSESSIVE = auto()  # the 's
 
 
 _WORD_CLASSES = Tag.NOUN | Tag.NAME | Tag.VERB | Tag.ADJECTIVE | Tag.ADPOSITION
@@ -61,12 +64,22 @@ _UNIVERSAL = {
 class Scheme:
     title: str
     labels: dict[str, Role]
+    as_written: frozenset[str]
     patterns: dict[Tag, re.Pattern[str]]
 
     def role(self, label: str) -> Role | None:
         """None if the label is not one of this scheme's."""
-        label = label.lower()
-        return self.labels.get(label, self.labels.get(label.partition(":")[0]))
+        # CoNLL-2008 joins two labels with a hyphen, as in LOC-PRD.
+        spellings = (
+            part.lower() for part in (label, label.partition(":")[0], label.partition("-")[0])
+        )
+        return next((self.labels[part] for part in spellings if part in self.labels), None)
+
+    def misfit(self, label: str) -> int:
+        """How much the label speaks against this scheme: NMOD is not UD's nmod."""
+        if self.role(label) is None:
+            return 4
+        return 0 if label.partition(":")[0] in self.as_written or label.lower() == "root" else 1
 
 
 @cache
@@ -76,7 +89,11 @@ def read_tags(scheme: Scheme, upos: str, xpos: str, features: str) -> Tag:
     for flag, pattern in scheme.patterns.items():
         if flag not in _WORD_CLASSES:
             found |= flag if pattern.search(f"{tag} {features}") else 0
-        elif upos not in _UNIVERSAL and pattern.fullmatch(tag):
+        elif (
+            upos not in _UNIVERSAL
+            and (match := pattern.match(f"{tag} {features}"))
+            and match.end() >= len(tag)
+        ):
             found |= flag
     if "Case=Gen" in features:
         found |= Tag.GENITIVE
@@ -86,9 +103,13 @@ def read_tags(scheme: Scheme, upos: str, xpos: str, features: str) -> Tag:
 
 
 @cache
-def schemes() -> tuple[Scheme, ...]:
+def schemes(custom: str = "") -> tuple[Scheme, ...]:
+    """The known schemes or, given the JSON of a user's own, that one alone."""
     tables = tomllib.loads((files(__package__) / "schemes.toml").read_text("utf-8"))
     tag_sets = tables.pop("tags")
+    if custom:
+        own = json.loads(custom)
+        return (_scheme({"title": "your own", **own["labels"]}, own["tags"] or tag_sets["penn"]),)
     return tuple(_scheme(table, tag_sets[table["tags"]]) for table in tables.values())
 
 
@@ -98,4 +119,5 @@ def _scheme(table: dict[str, Any], tags: dict[str, str]) -> Scheme:
         for label in table.get(name.lower(), "").lower().split():
             labels[label] = labels.get(label, Role(0)) | role
     patterns = {Tag[name.upper()]: re.compile(pattern) for name, pattern in tags.items()}
-    return Scheme(table["title"], labels, patterns)
+    written = frozenset(" ".join(v for k, v in table.items() if k not in ("title", "tags")).split())
+    return Scheme(table["title"], labels, written, patterns)

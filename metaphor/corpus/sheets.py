@@ -10,6 +10,8 @@ from metaphor.corpus.streams import open_text, reading
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
+csv.field_size_limit(1 << 30)  # A cell may hold a whole novel.
+
 _SEPARATORS = "\t,;|"
 _HEADER_WITHIN = 30  # rows
 _BAD_QUOTE = "\0"  # stands for the row at which a reading failed

@@ -60,6 +60,8 @@ def open_bytes(url: str) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(url: str, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
     with reading(url, encoding), open_bytes(url) as stream:
-        yield io.TextIOWrapper(
-            stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline
-        )
+        yield decoded(stream, encoding, newline)
+
+
+def decoded(stream: IO[bytes], encoding: str, newline: str | None = None) -> IO[str]:
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, None, newline)

@@ -33,8 +33,10 @@ class Lemmas:
         return np.fromiter((numbers.setdefault(lemma, len(numbers)) for lemma in lemmas), np.int32)
 
     def add_column(self, column: pa.ChunkedArray) -> Ints:
-        encoded = column.combine_chunks().dictionary_encode()
-        return self.add(map(normalise, encoded.dictionary.to_pylist()))[encoded.indices.to_numpy()]
+        encoded = pc.ascii_lower(column).combine_chunks().dictionary_encode()
+        words = encoded.dictionary.to_pylist()
+        lemmas = [word if word.isalpha() and word.isascii() else normalise(word) for word in words]
+        return self.add(lemmas)[encoded.indices.to_numpy()]
 
     def among(self, numbers: Ints, lemmas: Iterable[str]) -> Mask:
         return np.isin(numbers, [self.numbers[lemma] for lemma in lemmas if lemma in self.numbers])
@@ -53,11 +55,10 @@ class Analysed:
 
     def arcs(self, role: Role) -> tuple[Ints, Ints]:
         """The heads and the dependents of the arcs that can have this role."""
-        chosen = np.flatnonzero(self.role & int(role) != 0)
-        return self.batch.head[chosen], self.batch.dependent[chosen]
+        return _having(self.role, int(role), self.batch.head, self.batch.dependent)
 
     def tagged(self, tokens: Ints, tag: Tag) -> Mask:
-        return np.asarray(self.tag[tokens] & int(tag) != 0)
+        return np.asarray(self.tag.take(tokens) & int(tag) != 0)
 
     def spelled(self, tokens: Ints, lemmas: Iterable[str]) -> Mask:
         return self.lemmas.among(self.lemma[tokens], lemmas)
@@ -80,9 +81,18 @@ def analyse(
 
     roles = [[scheme.role(label) for scheme in schemes] for label in batch.labels]
     table = np.array([-1 if r is None else r for row in roles for r in row], np.int32)
+    misfits = np.array(
+        [scheme.misfit(label) for label in batch.labels for scheme in schemes], np.int32
+    )
     sentence = np.repeat(np.arange(len(batch.text), dtype=np.int32), np.diff(batch.first_token))
     tag, role, scheme, unknown = _in_best_scheme(
-        table.reshape(-1, len(schemes)), tags, batch.word, sentence, batch.dependent, batch.label
+        table.reshape(-1, len(schemes)),
+        misfits.reshape(-1, len(schemes)),
+        tags,
+        batch.word,
+        sentence,
+        batch.dependent,
+        batch.label,
     )
     return Analysed(batch, lemmas, lemma[batch.word], tag, sentence, role, scheme, unknown)
 
@@ -98,23 +108,40 @@ def _tags(words: pa.Table, schemes: tuple[Scheme, ...]) -> NDArray[np.uint16]:
 
 @kernel
 def _in_best_scheme(
-    roles: Ints, tags: NDArray[np.uint16], word: Ints, sentence: Ints, dependent: Ints, label: Ints
+    roles: Ints,
+    misfits: Ints,
+    tags: NDArray[np.uint16],
+    word: Ints,
+    sentence: Ints,
+    dependent: Ints,
+    label: Ints,
 ) -> tuple[NDArray[np.uint16], Ints, Ints, Ints]:
     sentences, schemes = sentence[-1] + 1 if len(sentence) else 0, roles.shape[1]
     misses = np.zeros((sentences, schemes), np.int32)
     for arc in range(len(label)):
-        missed, row = misses[sentence[dependent[arc]]], roles[label[arc]]
+        at, row = np.uint32(sentence[dependent[arc]]), np.uint32(label[arc])
         for scheme in range(schemes):
-            missed[scheme] += row[scheme] < 0
+            misses[at, scheme] += misfits[row, scheme]
     best, decided = np.empty(sentences, np.int32), np.empty(sentences, np.int32)
-    unknown = np.empty(sentences, np.int32)
+    unknown = np.zeros(sentences, np.int32)
     for index in range(sentences):
         best[index] = np.argmin(misses[index])
-        unknown[index] = misses[index, best[index]]
-        decided[index] = best[index] if np.sum(misses[index] == unknown[index]) == 1 else -1
+        alone = np.sum(misses[index] == misses[index, best[index]]) == 1
+        decided[index] = best[index] if alone else -1
     tag, role = np.empty(len(word), np.uint16), np.empty(len(label), np.int32)
     for token in range(len(word)):
         tag[token] = tags[best[sentence[token]], word[token]]
     for arc in range(len(label)):
-        role[arc] = max(0, roles[label[arc], best[sentence[dependent[arc]]]])
+        found = roles[label[arc], best[sentence[dependent[arc]]]]
+        role[arc] = max(0, found)
+        unknown[sentence[dependent[arc]]] += found < 0
     return tag, role, decided, unknown
+
+
+@kernel
+def _having(roles: Ints, role: int, head: Ints, dependent: Ints) -> tuple[Ints, Ints]:
+    heads, dependents, found = np.empty_like(head), np.empty_like(dependent), np.uint64(0)
+    for arc in range(len(roles)):  # Always writing, and sometimes stepping on, needs no branch.
+        heads[found], dependents[found] = head[arc], dependent[arc]
+        found += np.uint64(roles[arc] & role != 0)
+    return heads[:found].copy(), dependents[:found].copy()

@@ -12,6 +12,7 @@ from metaphor.counting.parts import Recipe, extract_task
 from metaphor.counting.sums import noun_ranges, sum_task
 from metaphor.relations import RELATIONS
 from metaphor.runtime.spark import Spark
+from metaphor.settings import ExtractSettings
 from metaphor.store import paths
 from metaphor.store.folder import RunFolder
 from metaphor.store.receipts import Receipt, read_receipts, receipt_path
@@ -26,7 +27,7 @@ def extract(
     folder: RunFolder,
     files: list[InputFile],
     recipe: Recipe,
-    max_broken: float,
+    options: ExtractSettings,
     spark: Spark,
 ) -> None:
     pieces = [piece for file in files for piece in cut(file, recipe.piece_bytes)]
@@ -39,10 +40,12 @@ def extract(
                 del todo[key]
     tasks = list(_batched(list(todo.values()), recipe.piece_bytes))
     tasks.sort(key=lambda task: -sum(piece.weight for piece in task))  # No core waits at the end.
-    receipts += spark.map(partial(extract_task, folder / "parts", recipe), tasks, "Counting")
+    receipts += spark.map(partial(extract_task, folder / "parts", recipe), tasks, "Counting", 8)
 
     ledger = Ledger(folder, pieces, receipts)
-    ledger.check(max_broken)
+    ledger.check(options.max_broken)
+    if options.duplicates == "once":
+        ledger.drop_duplicates()
     for name, table in ledger.tables().items():
         stage.write(folder, name, table)
     stage.write(folder, "inputs", _inputs_table(files))
@@ -55,11 +58,12 @@ def extract(
 
 
 def _batched(pieces: list[Piece], size: int) -> Iterator[list[Piece]]:
-    """Small files share a task."""
+    """Small files of one layout share a task."""
     task: list[Piece] = []
     weight = 0
-    for piece in pieces:
-        if task and (weight + piece.weight > size or len(task) == _MOST_FILES_IN_A_TASK):
+    for piece in sorted(pieces, key=lambda piece: str(piece.file.layout)):
+        full = weight + piece.weight > size or len(task) == _MOST_FILES_IN_A_TASK
+        if task and (full or piece.file.layout != task[0].file.layout):
             yield task
             task, weight = [], 0
         task.append(piece)
@@ -73,7 +77,8 @@ def _sum(stage: Stage, folder: RunFolder, ledger: Ledger, spark: Spark) -> None:
     sizes = list(ledger.relations_by_part.values())
     count = max(min(spark.cores, len(parts)), sum(sizes) // _RELATIONS_PER_SUM)
     ranges = noun_ranges(parts[sizes.index(max(sizes))], count)
-    sums = spark.map(partial(sum_task, folder.url, stage.key, parts), ranges, "Summing")
+    left_out = {folder / f"parts/{name}": rows for name, rows in ledger.left_out().items()}
+    sums = spark.map(partial(sum_task, folder.url, stage.key, parts, left_out), ranges, "Summing")
     for done in sums:
         for name, file in done["files"].items():
             stage.add(name, file)

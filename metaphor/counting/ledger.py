@@ -1,17 +1,20 @@
 """What only the driver can work out, because a piece does not know what came before it.
 
-Here segments get their documents, broken sentences get their line numbers, and the corpus as a
-whole is checked for signs that it was misread.
+Here segments get their documents, broken sentences get their line numbers, duplicates are
+found, and the corpus as a whole is checked for signs that it was misread.
 """
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from metaphor.arrays import Ints
 from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.pieces import Piece
+from metaphor.counting.duplicates import BINS, SHORTEST, near_copies
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.folder import RunFolder
@@ -21,6 +24,9 @@ from metaphor.store.receipts import Receipt
 _TOLERATED_SENTENCES = 100  # Shares mean little in less text than this.
 _MOST_UNKNOWN_LABELS = 0.25  # of a file's tokens
 _FEWEST_RELATIONS = 0.01  # per token; prose has about 0.15
+_DUPLICATES = pa.schema(
+    dict.fromkeys(("id", "file", "copy_of"), pa.string()) | {"similarity": pa.float64()}
+)
 
 
 @dataclass(slots=True)
@@ -30,7 +36,17 @@ class _Document:
     metadata: str | None
     sentences: int = 0
     tokens: int = 0
-    row: int = -1
+    row: int = -1  # It stays so for a duplicate.
+    sketch: Ints | None = None
+
+
+def check_labels(where: str, totals: Counter[str], unknown: Counter[str]) -> None:
+    if totals["unknown_labels"] > _MOST_UNKNOWN_LABELS * totals["tokens"]:
+        examples = ", ".join(label for label, _ in unknown.most_common(6)) or "mixed schemes"
+        raise MetaphorError(
+            f"{where} has dependency labels of no known scheme ({examples}). Give their roles "
+            "under [input.labels] in the settings or, if the wrong column was read, use --layout."
+        )
 
 
 class Ledger:
@@ -68,8 +84,25 @@ class Ledger:
                 self._enter(part, number, row, document)
 
         self._documents.sort(key=lambda document: (document.id, document.file.name))
-        for number, document in enumerate(self._documents):
-            document.row = number
+        self._duplicates: list[tuple[_Document, _Document, float]] = []
+
+    def drop_duplicates(self) -> None:
+        """Of documents that are nearly the same, keep the one whose id comes first."""
+        long = [document for document in self._documents if document.tokens >= SHORTEST]
+        sketch = np.array([document.sketch for document in long], np.uint32).reshape(-1, BINS)
+        self._duplicates = [
+            (long[copy], long[kept], share) for copy, kept, share in near_copies(sketch)
+        ]
+        copies = {id(copy) for copy, _, _ in self._duplicates}
+        self._documents = [document for document in self._documents if id(document) not in copies]
+
+    def left_out(self) -> dict[str, list[int]]:
+        """The segments of duplicates, by part."""
+        copies, segments = {id(copy) for copy, _, _ in self._duplicates}, defaultdict(list)
+        for part, number, _, document, _ in self._segments:
+            if id(document) in copies:
+                segments[part].append(number)
+        return segments
 
     def _enter(self, part: str, number: int, row: dict[str, Any], document: _Document) -> None:
         if not row["sentences"]:
@@ -79,6 +112,8 @@ class Ledger:
         self._segments.append((part, number, row["first_sentence"], document, document.sentences))
         document.sentences += row["sentences"]
         document.tokens += row["tokens"]
+        sketch = np.frombuffer(row["sketch"], np.uint32)
+        document.sketch = sketch if document.sketch is None else np.minimum(document.sketch, sketch)
         self.relations_by_part[part] += row["relations"]
         totals = self._totals[document.file]
         for name in "sentences", "tokens", "relations", "unknown_labels":
@@ -86,17 +121,18 @@ class Ledger:
 
     def check(self, max_broken: float) -> None:
         """Stop where the counts would look like a result but come from a misread corpus."""
+        unknown = sum((Counter(r["unknown_labels"]) for r in self._receipts), Counter[str]())
         files = list({*self._totals, *self._skipped})
         for file in sorted(files, key=lambda file: file.url):
             self._check_broken([file], max_broken, _TOLERATED_SENTENCES)
             if self._totals[file]["sentences"] > _TOLERATED_SENTENCES:
-                self._check_labels(paths.shown(file.url), self._totals[file])
+                check_labels(paths.shown(file.url), self._totals[file], unknown)
         total = sum(self._totals.values(), Counter[str]())
         self._check_broken(files, max_broken, _TOLERATED_SENTENCES if total else 0)
         if not total:
             raise MetaphorError("The input holds no sentences.")
         whole = paths.shown(files[0].url) if len(files) == 1 else "The corpus"
-        self._check_labels(whole, total)
+        check_labels(whole, total, unknown)
         if total["sentences"] > _TOLERATED_SENTENCES and (
             total["relations"] < _FEWEST_RELATIONS * total["tokens"]
         ):
@@ -114,24 +150,26 @@ class Ledger:
             advice = (
                 "If it was never parsed for dependencies, give its raw text instead."
                 if "no head" in cause
-                else "Check that the file is CoNLL-U, or raise extract.max_broken to skip them."
+                else "Check it with `metaphor inspect`, or raise extract.max_broken."
             )
             raise MetaphorError(
                 f"{broken:,} of {sentences:,} sentences are broken. The first is in "
                 f"{paths.shown(file.url)} at line {line}: {cause}. {advice}"
             )
 
-    def _check_labels(self, where: str, totals: Counter[str]) -> None:
-        if totals["unknown_labels"] > _MOST_UNKNOWN_LABELS * totals["tokens"]:
-            seen = sum((Counter(r["unknown_labels"]) for r in self._receipts), Counter[str]())
-            examples = ", ".join(label for label, _ in seen.most_common(6)) or "mixed schemes"
-            raise MetaphorError(
-                f"{where} has dependency labels of no known scheme ({examples}). "
-                "The known schemes are Universal Dependencies, ClearNLP and TIGER."
-            )
-
     def tables(self) -> dict[str, pa.Table]:
         documents, segments = self._documents, self._segments
+        for number, document in enumerate(documents):
+            document.row = number
+        duplicates = [
+            {
+                "id": copy.id,
+                "file": copy.file.name,
+                "copy_of": kept.id,
+                "similarity": round(share, 2),
+            }
+            for copy, kept, share in self._duplicates
+        ]
         skipped = [
             {"file": paths.shown(file.url), "line": line, "cause": cause}
             for file in sorted(self._skipped, key=lambda file: file.url)
@@ -159,6 +197,7 @@ class Ledger:
                     "sentences_before": [segment[4] for segment in segments],
                 }
             ).sort_by([("part", "ascending"), ("segment", "ascending")]),
+            "duplicates": pa.Table.from_pylist(duplicates, _DUPLICATES),
             "skipped": pa.Table.from_pylist(skipped, schema),
         }
 
@@ -167,6 +206,7 @@ class Ledger:
         schemes = sum((Counter(part["schemes"]) for part in parts), Counter[str]())
         sentences = sum(document.sentences for document in self._documents)
         ids = Counter(document.id for document in self._documents)
+        copies = [f"{copy.id} (of {kept.id})" for copy, kept, _ in self._duplicates]
         repeated = [name for name, count in ids.items() if count > 1]
         return {
             "documents": len(self._documents),
@@ -175,5 +215,6 @@ class Ledger:
             "schemes": [name for name, count in schemes.most_common() if 100 * count > sentences],
             "broken_sentences": sum(map(len, self._skipped.values())),
             "unknown_labels": sum(totals["unknown_labels"] for totals in self._totals.values()),
+            "duplicates": {"count": len(copies), "examples": copies[:5]},
             "repeated_ids": {"count": len(repeated), "examples": repeated[:5]},
         }

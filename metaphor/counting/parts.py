@@ -10,9 +10,8 @@ A part holds one block of text as five tables that refer to each other by row nu
 """
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,11 +19,12 @@ import pyarrow.compute as pc
 
 from metaphor.arrays import Ints
 from metaphor.corpus.batch import Batch
-from metaphor.corpus.columns import SentenceTooLongError, count_lines, read_columns
+from metaphor.corpus.blocks import Block, read_blocks
 from metaphor.corpus.languages import language
-from metaphor.corpus.pieces import Piece, read_piece, too_long
+from metaphor.corpus.pieces import Piece
 from metaphor.corpus.schemes import Tag, schemes
 from metaphor.counting.analysed import Analysed, analyse
+from metaphor.counting.duplicates import sketches
 from metaphor.counting.rules import Occurrences, find_occurrences
 from metaphor.counting.terms import join_terms
 from metaphor.store import paths
@@ -44,40 +44,41 @@ class Recipe:
     proper_names: bool
     terms: tuple[str, ...]
     piece_bytes: int
+    scheme: str = ""  # a user's own, as JSON
 
     @property
     def key(self) -> str:
         return paths.digest(VERSION, vars(self))
 
 
-class _Chunk(NamedTuple):
-    piece: int
-    data: bytes
-    first_line: int  # lines of the piece before it
+def count_block(block: Block, recipe: Recipe) -> tuple[Analysed, Occurrences]:
+    analysed = analyse(
+        block.batch, schemes(recipe.scheme), language(recipe.lang), recipe.proper_names
+    )
+    join_terms(analysed, recipe.terms)
+    return analysed, find_occurrences(analysed, language(recipe.lang))
+
+
+def schemes_found(analysed: Analysed, recipe: Recipe) -> dict[str, int]:
+    """How many sentences could only be in each scheme."""
+    known = schemes(recipe.scheme)
+    decided = np.bincount(analysed.scheme + 1, minlength=len(known) + 1)[1:].tolist()
+    return {scheme.title: count for scheme, count in zip(known, decided, strict=True) if count}
 
 
 def extract_task(folder: str, recipe: Recipe, pieces: list[Piece]) -> Receipt:
     name = paths.attempt_name(paths.digest(recipe.key, [piece.key for piece in pieces])[:12])
     lines = [0] * len(pieces)
     parts, files, broken, unknown = [], [], [], Counter[str]()
-    for number, block in enumerate(_blocks(pieces, recipe, lines)):
-        try:
-            batch = read_columns([chunk.data for chunk in block])
-        except SentenceTooLongError:
-            raise too_long(pieces[max(block, key=lambda c: len(c.data)).piece].file) from None
-        analysed = analyse(batch, schemes(), language(recipe.lang), recipe.proper_names)
-        join_terms(analysed, recipe.terms)
-        found = find_occurrences(analysed, language(recipe.lang))
-        starts = np.cumsum([0] + [len(chunk.data) + 2 for chunk in block[:-1]])
-        tables = _tables(analysed, found, _segments(analysed, found, block, starts))
+    for number, block in enumerate(read_blocks(pieces, recipe.piece_bytes, lines)):
+        analysed, found = count_block(block, recipe)
+        tables = _tables(analysed, found, _segments(analysed, found, block))
         for table_name, (table, options) in tables.items():
             files.append(f"{name}-{number}.{table_name}.parquet")
-            write_table(f"{folder}/{files[-1]}", table, compression_level=1, **options)
-        decided = np.bincount(analysed.scheme + 1, minlength=len(schemes()) + 1)[1:]
-        by_scheme = {s.title: n for s, n in zip(schemes(), decided.tolist(), strict=True) if n}
-        parts.append({"name": f"{name}-{number}", "schemes": by_scheme})
-        broken += _broken(batch, block, starts)
-        unknown += _unknown_labels(batch)
+            write_table(f"{folder}/{files[-1]}", table, **{"compression_level": 1, **options})
+        parts.append({"name": f"{name}-{number}", "schemes": schemes_found(analysed, recipe)})
+        broken += block.broken
+        unknown += unknown_labels(block.batch, recipe)
     return write_receipt(
         folder,
         name,
@@ -91,51 +92,20 @@ def extract_task(folder: str, recipe: Recipe, pieces: list[Piece]) -> Receipt:
     )
 
 
-def _blocks(pieces: list[Piece], recipe: Recipe, lines: list[int]) -> Iterator[list[_Chunk]]:
-    """Chunks gathered up to a piece's size. Counts each piece's lines on the way."""
-    block, size = [], 0
-    for number, piece in enumerate(pieces):
-        for data in read_piece(piece, recipe.piece_bytes):
-            block.append(_Chunk(number, data, lines[number]))
-            lines[number] += count_lines(data)
-            size += len(data)
-            if size >= recipe.piece_bytes:
-                yield block
-                block, size = [], 0
-    if block:
-        yield block
-
-
-def _broken(batch: Batch, block: list[_Chunk], starts: Ints) -> list[tuple[int, int, str]]:
-    """The piece, the line in the piece and the cause of each sentence that was left out."""
-    rows, counted_to, line = [], -1, 0
-    for position, cause in batch.broken:
-        number = int(np.searchsorted(starts, position, side="right")) - 1
-        chunk, start = block[number], int(starts[number])
-        if counted_to < start:
-            counted_to, line = start, chunk.first_line + 1
-        line += chunk.data.count(b"\n", counted_to - start, position - start)
-        counted_to = position
-        rows.append((chunk.piece, line, cause))
-    return rows
-
-
-def _unknown_labels(batch: Batch) -> Counter[str]:
+def unknown_labels(batch: Batch, recipe: Recipe) -> Counter[str]:
     unknown = {
         number: label
         for number, label in enumerate(batch.labels)
-        if all(scheme.role(label) is None for scheme in schemes())
+        if all(scheme.role(label) is None for scheme in schemes(recipe.scheme))
     }
     counts = np.bincount(batch.label, minlength=len(batch.labels)) if unknown else batch.label
     return Counter({label: int(counts[number]) for number, label in unknown.items()})
 
 
-def _segments(
-    analysed: Analysed, found: Occurrences, block: list[_Chunk], starts: Ints
-) -> pa.Table:
+def _segments(analysed: Analysed, found: Occurrences, block: Block) -> pa.Table:
     """A segment starts with each chunk and at each document mark."""
-    batch = analysed.batch
-    marks = [None] * len(block) + batch.documents
+    batch, starts = block.batch, block.starts
+    marks = [None] * len(starts) + batch.documents
     position = np.concatenate([starts, [mark.position for mark in batch.documents]])
     order = np.argsort(position, kind="stable")
     position, ordered = position[order], [marks[index] for index in order]
@@ -148,7 +118,7 @@ def _segments(
     relations = np.bincount(analysed.sentence[found.noun_token], minlength=len(batch.position))
     return pa.table(
         {
-            "piece": np.array([c.piece for c in block])[chunk],
+            "piece": block.pieces[chunk],
             "first_sentence": bounds[:-1],
             "starts_document": [mark is not None for mark in ordered],
             "id": pa.array([mark and mark.id for mark in ordered], pa.string()),
@@ -157,6 +127,7 @@ def _segments(
             "tokens": np.diff(batch.first_token[bounds]),
             "relations": totals(relations),
             "unknown_labels": totals(analysed.unknown),
+            "sketch": sketches(analysed, bounds),
         }
     )
 
@@ -176,8 +147,9 @@ def _tables(
 
     # Sorting the noun and the row as one integer is several times faster than an argsort.
     noun = row_of[analysed.lemma[found.noun_token]].astype(np.int64)
-    in_text_order = np.argsort(found.noun_token, kind="stable")
-    keys = np.sort(noun[in_text_order] << 32 | np.arange(len(noun)))
+    rows = np.arange(len(noun))
+    in_text_order = np.sort(found.noun_token.astype(np.int64) << 32 | rows) & 0xFFFFFFFF
+    keys = np.sort(noun[in_text_order] << 32 | rows)
     order = in_text_order[keys & 0xFFFFFFFF]
     noun_token, predicate_token = found.noun_token[order], found.predicate_token[order]
     noun_start, predicate_start = batch.start[noun_token], batch.start[predicate_token]
@@ -197,7 +169,10 @@ def _tables(
         "lexicon": (lexicon, plain | {"rows_per_group": 1 << 20}),
         "occurrences": _integers(occurrences, rising=("noun", "sentence")),
         "mentions": _integers(mentions, rising=("noun", "segment")),
-        "sentences": (pa.table({"text": batch.text}), plain | {"rows_per_group": 512}),
+        "sentences": (
+            pa.table({"text": batch.text}),
+            plain | {"rows_per_group": 512, "compression_level": -1},
+        ),
         "segments": (segments, plain),
     }
 

@@ -35,6 +35,10 @@ class _Links(NamedTuple):
         return _Links(self.governor[rows], self.word[rows], self.preposition[rows])
 
 
+def _joined(*links: _Links) -> _Links:
+    return _Links._make(map(np.concatenate, zip(*links, strict=True)))
+
+
 def find_occurrences(analysed: Analysed, language: Language) -> Occurrences:
     return _Rules(analysed, language).occurrences()
 
@@ -46,6 +50,8 @@ class _Rules:
         self.conjuncts_start, self.later_conjunct = self._coordinations()
         self.verb_below, self.passive = self._verb_groups()
         self.complements = self._direct(Role.COMPLEMENT, Tag.ADPOSITION)
+        self.prepositional = self._through(Role.PREPOSITION)
+        self.marked_objects = self._through(Role.OBJECT)
         self.found: list[tuple[Ints, ...]] = []
 
     def occurrences(self) -> Occurrences:
@@ -62,33 +68,44 @@ class _Rules:
         self._add(self._of_verbs(self._direct(Role.AGENT)), SUBJ)
         self._add(self._of_verbs(self._through(Role.AGENT)), SUBJ)
 
-        objects = self._of_verbs(self._direct(Role.OBJECT))
+        objects = self._of_verbs(_joined(self._direct(Role.OBJECT), self.marked_objects))
         bare = (objects.preposition < 0) | self._marked_by(objects, self.language.accusative)
         self._add(objects.where(bare), DOBJ)
+        indirect = self._of_verbs(_joined(self._direct(Role.INDIRECT), self.prepositional))
+        links = _joined(objects.where(~bare), indirect)
         # A participle with no auxiliary has an agent too: "damage done by war".
         helped = self._first_child(Role.AUXILIARY) >= 0
-        for links in objects.where(~bare), self._of_verbs(self._direct(Role.INDIRECT)):
-            verb = links.governor
-            passive = self.passive[verb] | self.tokens.tagged(verb, Tag.PARTICIPLE) & ~helped[verb]
-            agent = passive & self._marked_by(links, self.language.agent)
-            self._add(links, np.where(agent, SUBJ, IOBJ))
+        helped[self.verb_below[self.verb_below != np.arange(len(helped))]] = True
+        verb = links.governor
+        passive = self.passive[verb] | self.tokens.tagged(verb, Tag.PARTICIPLE) & ~helped[verb]
+        self._add(
+            links, np.where(passive & self._marked_by(links, self.language.agent), SUBJ, IOBJ)
+        )
 
     def _noun_relations(self) -> None:
-        tagged, genitive = self.tokens.tagged, self.language.genitive
-        prepositional = self._through(Role.PREPOSITION)
-        self._add(self._of_verbs(prepositional), IOBJ)
-        prepositional = prepositional.where(tagged(prepositional.governor, Tag.NOUN))
-        modifiers = self._direct(Role.MODIFIER, Tag.NOUN)
+        tokens, modifiers = self.tokens, self._direct(Role.MODIFIER, Tag.NOUN)
         bare = modifiers.preposition < 0
-        self._add(modifiers.where(bare & tagged(modifiers.word, Tag.GENITIVE)), GENITIVE)
-        for links in prepositional, modifiers.where(~bare):
-            self._add(links, np.where(self._marked_by(links, genitive), GENITIVE, NMOD))
+        self._add(modifiers.where(bare & tokens.tagged(modifiers.word, Tag.GENITIVE)), GENITIVE)
+        links = _joined(self.prepositional, self.marked_objects, modifiers.where(~bare))
+        links = links.where(tokens.tagged(links.governor, Tag.NOUN))
+        self._add(links, np.where(self._marked_by(links, self.language.genitive), GENITIVE, NMOD))
         self._add(self._direct(Role.POSSESSOR, Tag.NOUN), GENITIVE)
-        self._add(self._direct(Role.COMPOUND, Tag.NOUN), COMPOUND)
 
-        adjectives = self._direct(Role.ADJECTIVE, Tag.NOUN)
-        noun, adjective, none = adjectives.where(tagged(adjectives.word, Tag.ADJECTIVE | Tag.VERB))
-        self._add(_Links(adjective, noun, none), AMOD)
+        # Some schemes label a possessor like a compound; only its 's tells them apart.
+        compounds, possessor = (
+            self._direct(Role.COMPOUND, Tag.NOUN),
+            np.zeros(len(tokens.tag), bool),
+        )
+        clitics = np.flatnonzero(tokens.tag & int(Tag.POSSESSIVE) != 0)
+        arcs = np.searchsorted(tokens.batch.dependent, clitics)
+        arcs = arcs[np.append(tokens.batch.dependent, -1)[arcs] == clitics]
+        possessor[tokens.batch.head[arcs]] = True
+        self._add(compounds, np.where(possessor[compounds.word], GENITIVE, COMPOUND))
+
+        for role, tag in (Role.ADJECTIVE, Tag.ADJECTIVE), (Role.PARTICIPLE, Tag.VERB):
+            adjectives = self._direct(role, Tag.NOUN)
+            noun, adjective, none = adjectives.where(tokens.tagged(adjectives.word, tag))
+            self._add(_Links(adjective, noun, none), AMOD)
 
     def _add(self, links: _Links, relation: int | Ints) -> None:
         rows = np.flatnonzero(self.tokens.tagged(links.word, Tag.NOUN))
@@ -157,13 +174,13 @@ class _Rules:
         while len(climbing):
             first[climbing] = earlier[first[climbing]]
             climbing = climbing[earlier[first[climbing]] >= 0]
-        starts = np.cumsum(np.bincount(first + 1, minlength=len(earlier) + 1))
+        starts = np.cumsum(np.bincount(first + 1, minlength=len(earlier) + 1), dtype=np.int32)
         return starts, later[np.argsort(first, kind="stable")]
 
     def _verb_groups(self) -> tuple[Ints, Mask]:
         """For each token, the last verb of the chain that it heads; and which verbs are passive."""
         tokens, auxiliaries = self.tokens, self.language.passive
-        passive = np.zeros(len(tokens.lemma), bool)
+        passive = tokens.tag & int(Tag.PASSIVE) != 0
         passive[tokens.arcs(Role.PASSIVE_MARKER | Role.PASSIVE_SUBJECT)[0]] = True
         verb, helper = tokens.arcs(Role.AUXILIARY)
         passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = (
@@ -171,9 +188,10 @@ class _Rules:
         )
 
         helper, verb = tokens.arcs(Role.CHAIN)
-        linked = tokens.tagged(helper, Tag.AUXILIARY) & tokens.tagged(
-            verb, Tag.VERB | Tag.AUXILIARY
+        helping = tokens.tagged(helper, Tag.AUXILIARY) | tokens.spelled(
+            helper, self.language.main_verbs
         )
+        linked = helping & tokens.tagged(verb, Tag.VERB | Tag.AUXILIARY)
         helper, verb = helper[linked], verb[linked]
         passive[verb[tokens.spelled(helper, auxiliaries) & tokens.tagged(verb, Tag.PARTICIPLE)]] = (
             True

@@ -29,7 +29,7 @@ class Part:
         return self.read("lexicon", ["lemma"])["lemma"].combine_chunks()
 
     def locate(self, sentence_rows: Ints) -> tuple[Ints, Ints]:
-        """Each sentence's row in the documents table, and its number there, from 1."""
+        """Each sentence's document, or -1 in a duplicate; and its number, from 1."""
         first, document, before = (
             self.segments[name].to_numpy()
             for name in ("first_sentence", "document", "sentences_before")
@@ -52,7 +52,9 @@ class Part:
         keys = self._keys(*(table[name].to_numpy() for name in PAIR))
         match = pc.index_in(pa.array(keys), pa.array(wanted))
         found = self._placed(table.filter(match.is_valid()))
-        return found.add_column(0, "pair", pa.array(rows[match.drop_null().to_numpy()]))
+        return _counted_once(
+            found.add_column(0, "pair", pa.array(rows[match.drop_null().to_numpy()]))
+        )
 
     def _keys(self, noun: Ints, relation: Ints, predicate: Ints, preposition: Ints) -> Ints:
         size = len(self.lexicon)  # One part is small enough for three lemmas to fit in 64 bits.
@@ -81,23 +83,24 @@ class Part:
         for index, name in enumerate(PAIR):
             spelling = pa.array(RELATIONS) if name == "relation" else self.lexicon
             table = table.add_column(2 + index, name, spelling.take(stored[name]))
-        return table
+        return _counted_once(table)
 
     def mentions(self) -> pa.Table:
         stored = self.read("mentions")
         segment = pc.index_in(stored["segment"], self.segments["segment"].combine_chunks())
-        return pa.table(
+        table = pa.table(
             {
                 "document": self.segments["document"].take(segment),
                 "noun": self.lexicon.take(stored["noun"]),
                 "count": stored["count"].cast(pa.int64()),
             }
         )
+        return _counted_once(table)
 
     def sentences(self) -> pa.Table:
         text = self.read("sentences")["text"]
         document, sentence = self.locate(np.arange(len(text)))
-        return pa.table({"document": document, "sentence": sentence, "text": text})
+        return _counted_once(pa.table({"document": document, "sentence": sentence, "text": text}))
 
     def texts(self, rows: Ints) -> list[str]:
         with open_table(f"{self.url}.sentences.parquet") as file:
@@ -156,7 +159,7 @@ class Corpus:
     def _by_document(self, tables: Iterator[pa.Table], keys: list[str]) -> Iterator[pa.Table]:
         """Sums by document. One that spans several parts waits for the last of them."""
         documents = self._segments["document"].to_numpy()
-        last_part = np.zeros(documents.max() + 1, np.int64)
+        last_part = np.zeros(documents.max() + 2, np.int64)  # The last is for duplicates.
         last_part[documents] = np.searchsorted(self._ends, np.arange(len(documents)), side="right")
         waiting: list[pa.Table] = []
         for number, table in enumerate(tables):
@@ -167,6 +170,10 @@ class Corpus:
 
 
 DERIVED_TABLES = ("document_counts", "document_nouns", "occurrences", "sentences")
+
+
+def _counted_once(table: pa.Table) -> pa.Table:
+    return table.filter(pc.greater_equal(table["document"], 0))
 
 
 def _counted(occurrences: pa.Table) -> pa.Table:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from metaphor.arrays import Ints
+from metaphor.arrays import Ints, Mask
 from metaphor.relations import RELATIONS
 from metaphor.store import paths
 from metaphor.store.parquet import groups_holding, open_table, read_table, write_table
@@ -55,7 +55,10 @@ class _Sums:
         self.counts = np.insert(self.counts, at[~known], counts[~known])
 
 
-def sum_task(folder: str, key: str, parts: list[str], nouns: NounRange) -> dict[str, Any]:
+def sum_task(
+    folder: str, key: str, parts: list[str], left_out: dict[str, list[int]], nouns: NounRange
+) -> dict[str, Any]:
+    """`left_out` has, for some parts, the segments that are not to be counted."""
     lemmas, prepositions = _vocabulary(parts)
     number_of = {lemma: number for number, lemma in enumerate(lemmas)}
     preposition_of = np.zeros(len(lemmas), np.int64)
@@ -68,8 +71,14 @@ def sum_task(folder: str, key: str, parts: list[str], nouns: NounRange) -> dict[
         lexicon = read_table(f"{part}.lexicon.parquet", ["lemma"])["lemma"].to_pylist()
         number = np.fromiter(map(number_of.__getitem__, lexicon), np.int64, len(lexicon))
         rows = _rows(lexicon, nouns)
+        segments = sentences = None
+        if part in left_out:
+            lengths = read_table(f"{part}.segments.parquet", ["sentences"])["sentences"].to_numpy()
+            segments = np.isin(np.arange(len(lengths)), left_out[part], invert=True)
+            sentences = np.repeat(segments, lengths)
+        columns = ["noun", "relation", "predicate", "preposition", "sentence"]
         noun, relation, predicate, preposition = _read(
-            f"{part}.occurrences.parquet", ["noun", "relation", "predicate", "preposition"], rows
+            f"{part}.occurrences.parquet", columns, rows, sentences
         )
         index = (
             number[noun] - first,
@@ -78,7 +87,9 @@ def sum_task(folder: str, key: str, parts: list[str], nouns: NounRange) -> dict[
             preposition_of[number][preposition],
         )
         sums.add(np.ravel_multi_index(index, shape))
-        noun, count = _read(f"{part}.mentions.parquet", ["noun", "count"], rows)
+        noun, count = _read(
+            f"{part}.mentions.parquet", ["noun", "count", "segment"], rows, segments
+        )
         frequency[number] += np.bincount(noun, count, len(number)).astype(np.int64)
     sums.merge()
 
@@ -114,9 +125,13 @@ def _rows(lemmas: list[str], nouns: NounRange) -> tuple[int, int]:
     return bisect_left(lemmas, nouns.low), end
 
 
-def _read(url: str, columns: list[str], rows: tuple[int, int]) -> list[Ints]:
+def _read(url: str, columns: list[str], rows: tuple[int, int], kept: Mask | None) -> list[Ints]:
+    """The nouns in a range of rows. The last column only serves to look up `kept`."""
     with open_table(url) as file:
         groups = groups_holding(file, [(rows[0], rows[1] - 1)])
-        table = file.read_row_groups(groups, columns, use_threads=False)
+        table = file.read_row_groups(
+            groups, columns[:-1] if kept is None else columns, use_threads=False
+        )
     start, end = np.searchsorted(table["noun"].to_numpy(), rows)
-    return [column.to_numpy()[start:end] for column in table.columns]
+    values = [column.to_numpy()[start:end] for column in table.columns]
+    return values if kept is None else [column[kept[values[-1]]] for column in values[:-1]]

@@ -46,9 +46,9 @@ def _count(run: StoredRun, words: pa.Array, column: Ints, together: Floats) -> N
             values.to_numpy()
             for values in part.read("occurrences", ["noun", "predicate", "sentence"])
         )
-        if step > 1:
+        if step > 1 or run.counters("extract")["duplicates"]["count"]:
             document, number = part.locate(sentence)
-            kept = (offset[document] + number // _STRETCH) % step == 0
+            kept = (document >= 0) & ((offset[document] + number // _STRETCH) % step == 0)
             noun, predicate, sentence = noun[kept], predicate[kept], sentence[kept]
         word = row[np.concatenate([noun, predicate])]
         keys = np.sort((np.tile(sentence, 2).astype(np.int64) << 32 | word)[word >= 0])

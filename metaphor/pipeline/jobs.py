@@ -11,8 +11,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from metaphor.corpus.inputs import RAW_KINDS, Inputs, find_inputs
-from metaphor.corpus.metadata import read_metadata
+from metaphor.corpus.formats import RAW_KINDS
+from metaphor.corpus.inputs import Inputs, find_inputs
+from metaphor.corpus.metadata import merged, read_metadata
 from metaphor.corpus.parsing import parse_into_folder
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models
@@ -58,8 +59,13 @@ def run(
 ) -> Outcome:
     started, folder = time.perf_counter(), RunFolder(out)
     own_files = [paths.absolute(p) for p in (out, settings.metadata, settings.nouns.source) if p]
-    inputs = find_inputs(arguments, settings.encoding, ignore=own_files)
-    metadata = read_metadata(settings.metadata, settings.encoding) if settings.metadata else None
+    inputs = find_inputs(arguments, settings.encoding, own_files, settings.input.layout)
+    if settings.metadata:
+        inputs.passed_over |= dict.fromkeys(map(paths.shown, inputs.tables), "--metadata is given")
+    tables = [settings.metadata] if settings.metadata else inputs.tables
+    metadata = (
+        merged([read_metadata(table, settings.encoding) for table in tables]) if tables else None
+    )
     listed = _listed_nouns(settings)
     if not counts_only:
         balance = _balance(settings)

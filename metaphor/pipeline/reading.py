@@ -1,16 +1,20 @@
 """The stages that read the corpus: parse, extract and documents."""
 
 import dataclasses
+import json
 from collections.abc import Sequence
 from typing import Any
 
 from metaphor.corpus import parsing
 from metaphor.corpus.annotate import choose_model
-from metaphor.corpus.inputs import RAW_KINDS, InputFile
+from metaphor.corpus.formats import RAW_KINDS
+from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.layouts import known_layouts
 from metaphor.corpus.metadata import documents_table
 from metaphor.corpus.sheets import Sheet
 from metaphor.counting.job import extract
 from metaphor.counting.parts import Recipe
+from metaphor.errors import MetaphorError
 from metaphor.pipeline.update import Update
 from metaphor.runtime.spark import Spark
 from metaphor.settings import Settings
@@ -21,6 +25,18 @@ from metaphor.store.stage import Stage
 _DOCUMENTS_VERSION = 1
 
 
+def recipe_for(settings: Settings, words: Sequence[str]) -> Recipe:
+    own, options = settings.input, settings.extract
+    if own.tags and not own.labels:
+        raise MetaphorError("input.tags describes your own scheme, so it needs input.labels too.")
+    scheme = (
+        json.dumps(own.model_dump(mode="json", include={"labels", "tags"})) if own.labels else ""
+    )
+    return Recipe(
+        settings.lang, options.proper_names, multiword_terms(words), options.piece_bytes, scheme
+    )
+
+
 def read_corpus(
     update: Update,
     files: list[InputFile],
@@ -29,25 +45,20 @@ def read_corpus(
     metadata: Sheet | None,
 ) -> Stage:
     """Bring the counts up to date, and return their stage."""
-    recipe = Recipe(
-        settings.lang,
-        settings.extract.proper_names,
-        multiword_terms(words),
-        settings.extract.piece_bytes,
-    )
-    limit = settings.extract.max_broken
+    recipe, options = recipe_for(settings, words), settings.extract
     with Spark(settings.spark) as spark:
         parsed = [file for file in files if file.kind not in RAW_KINDS]
         if raw := [file for file in files if file.kind in RAW_KINDS]:
             parsed += _parse(update, raw, settings, spark)
         counts = update.stage(
             "extract",
-            (recipe.key, limit, [(file.fingerprint, file.name) for file in parsed]),
-            lambda stage: extract(stage, update.folder, parsed, recipe, limit, spark),
+            (recipe.key, options.model_dump(), [(file.fingerprint, file.name) for file in parsed]),
+            lambda stage: extract(stage, update.folder, parsed, recipe, options, spark),
         )
 
     def build_documents(stage: Stage) -> None:
-        table, stage.counters = documents_table(update.so_far.read("origins"), metadata)
+        origins, copies = update.so_far.read("origins"), update.so_far.read("duplicates")["id"]
+        table, stage.counters = documents_table(origins, metadata, copies.to_pylist())
         stage.write(update.folder, "documents", table)
 
     content = metadata and (metadata.header, metadata.rows)
@@ -70,12 +81,22 @@ def _parse(
     stage = update.stage("parse", (parsing.VERSION, settings.lang, model, sources), build)
     # A shard never changes, so its name alone identifies it.
     return [
-        InputFile(update.folder / f"parsed/{name}", name, size, "", "conllu")
+        InputFile(
+            update.folder / f"parsed/{name}",
+            name,
+            size,
+            "",
+            "columns",
+            layout=known_layouts()["conllu"],
+        )
         for name, size in stage.counters["shards"].items()
     ]
 
 
 def parse_counters(result: parsing.Parsed) -> dict[str, Any]:
     counters = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    empty = {"count": len(result.empty), "examples": result.empty[:5]}
-    return counters | {"shards": len(result.shards), "empty": empty}
+    listed = {
+        name: {"count": len(counters[name]), "examples": counters[name][:200]}
+        for name in ("empty", "strays")
+    }
+    return counters | listed | {"shards": len(result.shards)}

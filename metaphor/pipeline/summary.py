@@ -47,6 +47,7 @@ def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
     before = f"; {earlier:,} parsed earlier" if earlier else ""
     yield "Parsed", f"{_many(parsed, 'document')} with {counters['model']}{before}"
     yield from _listed("Skipped", counters["empty"], "document", "with no text")
+    yield from _listed("Skipped", counters["strays"], "archived file", "passed over")
 
 
 def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
@@ -64,6 +65,7 @@ def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
 def _skipped(run: StoredRun) -> Iterator[tuple[str, str]]:
     read, joined = run.counters("extract"), run.counters("documents")
     yield from _listed("Skipped", run.manifest["passed_over"], "file", "passed over")
+    yield from _listed("Skipped", read["duplicates"], "duplicate", "(table `duplicates`)")
     if read["broken_sentences"]:
         yield "Skipped", f"{_many(read['broken_sentences'], 'broken sentence')} (table `skipped`):"
         for row in next(run.batches("skipped"))[:_SHOWN].to_pylist():

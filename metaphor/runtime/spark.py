@@ -80,20 +80,32 @@ class Spark:
         return self.context.defaultParallelism
 
     def map(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], description: str
+        self,
+        work: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        description: str,
+        most_together: int = 1,
     ) -> list[Result]:
-        """Run `work` on each task. A task's MetaphorError stops the job and is raised here."""
+        """Run `work` on each task. A task's MetaphorError stops the job and is raised here.
+
+        Spark spends a tenth of a second on each partition, so short tasks may share one.
+        Results then come in no particular order.
+        """
         if not tasks:
             return []
         from py4j.protocol import Py4JJavaError
 
         context, group, finished = self.context, uuid.uuid4().hex, threading.Event()
         context.setJobGroup(group, description)
-        with progress(description, len(tasks)) as report:
+        count = min(len(tasks), max(3 * self.cores, len(tasks) // most_together))
+        partitions = [tasks[start::count] for start in range(count)]
+        with progress(description, count) as report:
             watcher = threading.Thread(target=_watch, args=(context, group, report, finished))
             watcher.start()
             try:
-                return context.parallelize(tasks, len(tasks)).map(partial(_guard, work)).collect()
+                return (
+                    context.parallelize(partitions, count).flatMap(partial(_guard, work)).collect()
+                )
             except Py4JJavaError as error:
                 if marked := re.search(f'{_MARK}(".*")', str(error.java_exception)):
                     raise MetaphorError(json.loads(marked[1])) from None
@@ -103,9 +115,9 @@ class Spark:
                 watcher.join()
 
 
-def _guard(work: Callable[[Any], Any], task: Any) -> Any:
+def _guard(work: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
     try:
-        return work(task)
+        return list(map(work, tasks))
     except (MetaphorError, OSError) as error:
         # Only the text of an exception comes back through the JVM.
         raise RuntimeError(_MARK + json.dumps(str(error))) from None
