@@ -125,6 +125,7 @@ class Settings(_Section):
     seed: NonNegativeInt = 0
     encoding: str = "utf-8"
     metadata: str | None = None
+    metadata_encoding: str = "utf-8"
     input: InputSettings = InputSettings()
     parse: ParseSettings = ParseSettings()
     extract: ExtractSettings = ExtractSettings()
@@ -134,7 +135,7 @@ class Settings(_Section):
     mappings: MappingSettings = MappingSettings()
     spark: dict[str, str | int | float | bool] = {}
 
-    @field_validator("encoding")
+    @field_validator("encoding", "metadata_encoding")
     @classmethod
     def _known_encoding(cls, name: str) -> str:
         return known_encoding(name)

@@ -27,7 +27,7 @@ def shared() -> Path:
 @pytest.fixture
 def in_process(monkeypatch: pytest.MonkeyPatch) -> None:
     """Spark's tasks run one after another in this process, for tests that need many jobs."""
-    monkeypatch.setattr(Spark, "map", lambda _, work, tasks, description: list(map(work, tasks)))
+    monkeypatch.setattr(Spark, "map", lambda _, work, tasks, *rest: list(map(work, tasks)))
     monkeypatch.setattr(Spark, "cores", 2)
 
 

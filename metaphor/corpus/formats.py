@@ -27,7 +27,8 @@ _XML_MARKS = {
     "sgml": rb"(?i)<DOC[\s>]",
 }
 _NOT_CORPORA = frozenset(
-    "md rst log ini cfg toml yaml yml py r sh html htm css js pdf rtf tex bib svg ipynb".split()
+    "png jpg jpeg gif md rst log ini cfg toml yaml yml py r sh "
+    "html htm css js pdf rtf tex bib svg ipynb".split()
 )
 _HEAD = 1 << 16
 _STRAY = re.compile(r"(^|/)(\.|__MACOSX/)|(^|/)(readme|licen[cs]e|copying)(\.\w+)?$", re.I)

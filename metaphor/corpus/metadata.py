@@ -36,7 +36,13 @@ def read_metadata(path: str, encoding: str) -> Sheet:
     def is_header(keys: list[str]) -> bool:
         return sum(map(bool, keys)) > 1 and any(key in ID_COLUMNS for key in keys)
 
-    return read_sheet(path, is_header, "a column named id, and others beside it", encoding)
+    return read_sheet(
+        path,
+        is_header,
+        "a column named id, and others beside it",
+        encoding,
+        "--set metadata_encoding=",
+    )
 
 
 def merged(sheets: list[Sheet]) -> Sheet:

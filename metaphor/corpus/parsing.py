@@ -55,7 +55,7 @@ class _Shards:
     def write(self, documents: list[tuple[str, str]], texts: list[str]) -> Receipt:
         """Write one shard. `documents` holds the key and the file name of each text."""
         label = re.sub(r"[^\w-]+", "-", documents[0][1].partition(".")[0])[-40:]
-        name = paths.attempt_name(f"{label}-{documents[0][0][:8]}")
+        name = paths.attempt_name(f"{label}.shard-{documents[0][0][:8]}")
         data = "".join(texts).encode()
         if self.suffix.endswith(".zst"):
             data = pa.compress(data, "zstd", asbytes=True)
@@ -87,7 +87,7 @@ def parse_into_folder(
         if shard["name"] not in current:
             paths.remove(f"{folder}/{receipt_path(shard)}")
     for name in paths.names_in(folder):
-        ours = re.fullmatch(r"(.*-[0-9a-f]{8}-[0-9a-f]{8})\.conllu", name)
+        ours = re.fullmatch(r"(.*\.shard-[0-9a-f]{8}-[0-9a-f]{8})\.conllu", name)
         if ours and ours[1] not in current:
             paths.remove(f"{folder}/{name}")
     return result

@@ -196,6 +196,7 @@ def scan(
             if not blank:
                 continue
         elif not vertical and byte_at(data, start) == _HASH:
+            last_fault = 0
             if eight_bytes_at(data, start) == _NEWDOC or eight_bytes_at(data, start) == _META:
                 comments[commented, 0], comments[commented, 1] = start, end
                 commented += 1

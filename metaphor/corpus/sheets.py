@@ -44,11 +44,17 @@ def read_columns_named(path: paths.PathLike, keys: Sequence[str], encoding: str 
 
 
 def read_sheet(
-    path: paths.PathLike, is_header: Callable[[list[str]], bool], wanted: str, encoding: str
+    path: paths.PathLike,
+    is_header: Callable[[list[str]], bool],
+    wanted: str,
+    encoding: str,
+    option: str = "--encoding ",
 ) -> Sheet:
     """The table that starts at the first row whose column keys `is_header` accepts."""
     url = paths.absolute(path)
-    readings = [_workbook(url)] if url.lower().endswith(".xlsx") else _delimited(url, encoding)
+    readings = (
+        [_workbook(url)] if url.lower().endswith(".xlsx") else _delimited(url, encoding, option)
+    )
     found = []
     for rows in readings:
         rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows]
@@ -86,9 +92,9 @@ def _sheet(name: str, rows: Rows) -> Sheet:
     return sheet
 
 
-def _delimited(url: str, encoding: str) -> Iterator[Rows]:
+def _delimited(url: str, encoding: str, option: str) -> Iterator[Rows]:
     """The rows that each separator gives."""
-    with open_text(url, encoding) as file:
+    with open_text(url, encoding, option=option) as file:
         text = file.read()
     for separator in _SEPARATORS:
         reader = csv.reader(

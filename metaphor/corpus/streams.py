@@ -23,15 +23,15 @@ def uncompressed_name(name: str) -> str:
 
 
 @contextmanager
-def reading(url: str, encoding: str = "utf-8") -> Iterator[None]:
+def reading(url: str, encoding: str = "utf-8", option: str = "--encoding ") -> Iterator[None]:
     """Turn a failure to read this file into a message that names it and the cause."""
     name = paths.shown(url)
     try:
         yield
     except UnicodeError:
         raise MetaphorError(
-            f"{name} is not valid {encoding}. Name its encoding with --encoding, "
-            "for example --encoding latin-1, cp1251 or utf-16."
+            f"{name} is not valid {encoding}. Save it as UTF-8, or name its encoding with "
+            f"{option}latin-1, cp1251, utf-16 or the like."
         ) from None
     except (OSError, EOFError, lzma.LZMAError) as error:
         if compression(url) and getattr(error, "errno", None) is None:
@@ -39,7 +39,8 @@ def reading(url: str, encoding: str = "utf-8") -> Iterator[None]:
                 f"{name} is truncated or damaged ({error}). Fetch or compress it again."
             ) from None
         cause = getattr(error, "strerror", None) or paths.shown(str(error))
-        raise MetaphorError(f"Cannot read {name}: {cause}.") from None
+        culprit = paths.shown(str(getattr(error, "filename", None) or name))
+        raise MetaphorError(f"Cannot read {culprit}: {cause}.") from None
 
 
 @contextmanager
@@ -58,8 +59,10 @@ def open_bytes(url: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(url: str, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
-    with reading(url, encoding), open_bytes(url) as stream:
+def open_text(
+    url: str, encoding: str = "utf-8", newline: str | None = None, option: str = "--encoding "
+) -> Iterator[IO[str]]:
+    with reading(url, encoding, option), open_bytes(url) as stream:
         yield decoded(stream, encoding, newline)
 
 

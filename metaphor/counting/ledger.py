@@ -83,6 +83,8 @@ class Ledger:
                     document = _Document(name, piece.file, row["metadata"])
                 self._enter(part, number, row, document)
 
+        files = dict.fromkeys(piece.file for piece in pieces)
+        self._barren = [f for f in files if f not in self._totals and f not in self._skipped]
         self._documents.sort(key=lambda document: (document.id, document.file.name))
         self._duplicates: list[tuple[_Document, _Document, float]] = []
 
@@ -130,7 +132,7 @@ class Ledger:
         total = sum(self._totals.values(), Counter[str]())
         self._check_broken(files, max_broken, _TOLERATED_SENTENCES if total else 0)
         if not total:
-            raise MetaphorError("The input holds no sentences.")
+            raise MetaphorError(f"{paths.shown(self._barren[0].url)} holds no sentences.")
         whole = paths.shown(files[0].url) if len(files) == 1 else "The corpus"
         check_labels(whole, total, unknown)
         if total["sentences"] > _TOLERATED_SENTENCES and (
@@ -175,6 +177,10 @@ class Ledger:
             for file in sorted(self._skipped, key=lambda file: file.url)
             for line, cause in self._skipped[file]
         ]
+        skipped += [
+            {"file": paths.shown(f.url), "line": 1, "cause": "it holds no sentences"}
+            for f in self._barren
+        ]
         schema = pa.schema({"file": pa.string(), "line": pa.int64(), "cause": pa.string()})
         return {
             "origins": pa.table(
@@ -213,6 +219,10 @@ class Ledger:
             "sentences": sentences,
             "tokens": sum(document.tokens for document in self._documents),
             "schemes": [name for name, count in schemes.most_common() if 100 * count > sentences],
+            "barren_files": {
+                "count": len(self._barren),
+                "examples": [f.name for f in self._barren[:5]],
+            },
             "broken_sentences": sum(map(len, self._skipped.values())),
             "unknown_labels": sum(totals["unknown_labels"] for totals in self._totals.values()),
             "duplicates": {"count": len(copies), "examples": copies[:5]},

@@ -138,10 +138,9 @@ class _Rules:
         # In "out of", the second preposition hangs on the first.
         inner = np.flatnonzero(governor[head] >= 0)
         inner = inner[self.tokens.tagged(head[inner], Tag.ADPOSITION)]
-        governor[preposition[inner]], spoken[preposition[inner]] = (
-            governor[head[inner]],
-            head[inner],
-        )
+        outer, inner = head[inner], preposition[inner]
+        for _ in range(_LONGEST_CHAIN):
+            governor[inner], spoken[inner] = governor[outer], spoken[outer]
         above, word, _ = self.complements
         links = _Links(governor[above], word, spoken[above])
         return links.where(links.governor >= 0)

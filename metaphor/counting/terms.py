@@ -36,7 +36,7 @@ def join_terms(analysed: Analysed, terms: Sequence[str]) -> None:
         outward = (head[spans] < spans[:, :1]) | (head[spans] > spans[:, -1:])
         heads = outward & analysed.tagged(spans, Tag.NOUN | Tag.NAME)
         sentence = analysed.sentence[spans]
-        found = heads.any(axis=1) & (sentence[:, 0] == sentence[:, -1])
+        found = heads.any(axis=1) & (outward.sum(axis=1) == 1) & (sentence[:, 0] == sentence[:, -1])
         spans, last_head = spans[found], -1 - heads[found, ::-1].argmax(axis=1)
         noun = spans[np.arange(len(spans)), last_head]
 

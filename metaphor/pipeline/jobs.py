@@ -64,7 +64,9 @@ def run(
         inputs.passed_over |= dict.fromkeys(map(paths.shown, inputs.tables), "--metadata is given")
     tables = [settings.metadata] if settings.metadata else inputs.tables
     metadata = (
-        merged([read_metadata(table, settings.encoding) for table in tables]) if tables else None
+        merged([read_metadata(table, settings.metadata_encoding) for table in tables])
+        if tables
+        else None
     )
     listed = _listed_nouns(settings)
     if not counts_only:
@@ -98,7 +100,7 @@ def _listed_nouns(settings: Settings) -> list[str] | None:
     url = paths.absolute(settings.nouns.source)
     if MARKER in paths.names_in(url):
         return most_frequent([StoredRun.open(url).read("nouns")], settings.nouns.count)
-    return read_word_list(url, settings.encoding)
+    return read_word_list(url, settings.metadata_encoding)
 
 
 def _balance(settings: Settings) -> StoredRun | None:

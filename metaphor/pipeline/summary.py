@@ -56,7 +56,7 @@ def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
     read = run.counters("extract")
     files = read["files"] + (parsed["files"] - len(parsed["shards"]) if parsed else 0)
     sizes = ", ".join(_many(read[f"{unit}s"], unit) for unit in ("document", "sentence", "token"))
-    labels = f" ({' and '.join(read['schemes'])} labels)" if read["schemes"] else ""
+    labels = f" (labels: {'; '.join(read['schemes'])})" if read["schemes"] else ""
     yield "Read", f"{_many(files, 'file')}: {sizes}{labels}"
     relations = ", ".join(f"{count:,} {name}" for name, count in read["relations"].items())
     yield "Counted", f"{_many(read['nouns'], 'noun')}; {relations}"
@@ -66,9 +66,12 @@ def _skipped(run: StoredRun) -> Iterator[tuple[str, str]]:
     read, joined = run.counters("extract"), run.counters("documents")
     yield from _listed("Skipped", run.manifest["passed_over"], "file", "passed over")
     yield from _listed("Skipped", read["duplicates"], "duplicate", "(table `duplicates`)")
+    yield from _listed("Skipped", read["barren_files"], "file", "with no sentences")
     if read["broken_sentences"]:
         yield "Skipped", f"{_many(read['broken_sentences'], 'broken sentence')} (table `skipped`):"
-        for row in next(run.batches("skipped"))[:_SHOWN].to_pylist():
+        for row in next(run.batches("skipped"))[
+            : min(_SHOWN, read["broken_sentences"])
+        ].to_pylist():
             yield "", f"  {row['file']}, line {row['line']}: {row['cause']}"
     if read["unknown_labels"]:
         yield "Skipped", f"{_many(read['unknown_labels'], 'arc')} with an unknown label"

@@ -34,6 +34,7 @@ def read_receipts(folder: str) -> list[Receipt]:
 def read_json(url: str) -> dict[str, Any] | None:
     """The object in a file, or None if its writer has not finished or never will."""
     try:
-        return dict(json.loads(paths.read_bytes(url)))
+        content = json.loads(paths.read_bytes(url))
     except (FileNotFoundError, ValueError):
         return None
+    return content if isinstance(content, dict) else None

@@ -15,7 +15,7 @@ def test_the_kind_comes_from_the_content_where_the_name_leaves_it_open(tmp_path)
     write(tmp_path / "prose.TXT.gz", COMPRESSORS["gz"](b"Debt grows."))
     write(tmp_path / "sub/records.json", '{"text": "Debt grows."}\n')
     assert kinds(tmp_path) == {
-        "parsed.txt": "conllu",
+        "parsed.txt": "columns",
         "prose.TXT.gz": "text",
         "sub/records.json": "jsonl",
     }
@@ -34,14 +34,14 @@ def test_a_file_reached_twice_is_read_once(tmp_path):
     path = write(tmp_path / "a.conllu", clause("debt"))
     (tmp_path / "link.conllu").symlink_to(path)
     (tmp_path / "loop").symlink_to(tmp_path)
-    assert kinds(tmp_path, path) == {"a.conllu": "conllu"}
+    assert kinds(tmp_path, path) == {"a.conllu": "columns"}
 
 
 def test_a_run_inside_the_corpus_is_not_input(tmp_path):
     write(tmp_path / "a.conllu", clause("debt"))
     RunFolder(tmp_path / "old").claim()
     write(tmp_path / "old/parsed/shard.conllu", clause("debt"))
-    assert kinds(tmp_path) == {"a.conllu": "conllu"}
+    assert kinds(tmp_path) == {"a.conllu": "columns"}
 
 
 def test_a_missing_argument_is_refused_even_beside_a_good_one(tmp_path):

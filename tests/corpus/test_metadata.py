@@ -12,7 +12,6 @@ SAVED = {
     "BOM, CRLF and semicolons": "\ufeff" + TABLE.replace(",", ";").replace("\n", "\r\n"),
     "separator line": "sep=;\n" + TABLE.replace(",", ";"),
     "carriage returns": TABLE.replace("\n", "\r"),
-    "Unicode text": TABLE.replace(",", "\t").encode("utf-16"),
     "title, empty rows and columns": "Speeches,,,\n,,,\n" + TABLE.replace("\n", ",\n,,,\n"),
     "spaces and capitals": " Doc ID , Country , Year\n a , Côte d'Ivoire, 1990.0\nb, NA ,1991\n",
     "file names": "filename,country,year\na.txt,Côte d'Ivoire,1990\nb.conllu,NA,1991\n",
@@ -40,9 +39,9 @@ def test_a_table_joins_however_it_was_saved(join, way):
     assert rows(join(SAVED[way]), "documents", "id", "country", "year") == JOINED
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
-def test_a_latin_1_corpus_takes_a_table_in_its_own_encoding_or_in_utf_8(join, encoding):
-    run = join(TABLE.encode(encoding), encoding="latin-1")
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8", "utf-16"])
+def test_a_table_has_an_encoding_of_its_own(join, encoding):
+    run = join(TABLE.encode(encoding), encoding="latin-1", metadata_encoding=encoding)
     assert rows(run, "documents", "id", "country", "year") == JOINED
 
 

@@ -5,10 +5,12 @@ import random
 import pytest
 
 from metaphor.corpus.columns import read_columns
+from metaphor.corpus.layouts import known_layouts
 from metaphor.errors import MetaphorError
 from tests.support.corpora import clause, counters, rows, write
 from tests.support.trees import random_documents, random_sentence
 
+CONLLU = known_layouts()["conllu"]
 SCRAPS = [
     "\t",
     "\n",
@@ -38,7 +40,7 @@ def test_a_damaged_sentence_is_read_whole_or_reported_and_its_neighbours_are_unt
         rng = random.Random(seed)
         valid = random_sentence("ud", rng).rstrip("\n")
         damaged = mutated(valid, rng)
-        batch = read_columns([f"{before}{damaged}\n\n{after}".encode()])
+        batch = read_columns([f"{before}{damaged}\n\n{after}".encode()], CONLLU)
         texts = batch.text.to_pylist()
         assert (texts[0], texts[-1]) == ("before grow", "after grow"), seed
         reported += bool(batch.broken)
@@ -51,7 +53,7 @@ def test_a_damaged_sentence_is_read_whole_or_reported_and_its_neighbours_are_unt
 
 def test_each_of_two_damaged_neighbours_is_reported():
     lost_id = "# sent_id = 2\n" + clause("b").removeprefix("1")
-    batch = read_columns([(clause("a").replace("\t2\t", "\t9\t") + lost_id).encode()])
+    batch = read_columns([(clause("a").replace("\t2\t", "\t9\t") + lost_id).encode()], CONLLU)
     assert len(batch.broken) == 2
 
 

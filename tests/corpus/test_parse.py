@@ -130,7 +130,7 @@ def test_a_missing_model_gets_the_command_that_installs_it(parse, tmp_path):
     [
         ('{"text": "cut', "not valid JSON"),
         ('{"body": "a"}', "Its fields are: body"),
-        ('["a"]', "not an object"),
+        ('["a"]', "not a record"),
         ('{"text": 3}', "not a string"),
     ],
 )

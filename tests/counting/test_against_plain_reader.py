@@ -6,7 +6,7 @@ from tests.support.corpora import counters, counts, write
 from tests.support.plain_reader import plain_counts
 from tests.support.trees import LANGUAGES, random_documents
 
-TITLES = {"ud": "Universal Dependencies", "clearnlp": "ClearNLP", "tiger": "TIGER"}
+TITLES = {"ud": "Universal Dependencies", "clearnlp": "ClearNLP or Stanford", "tiger": "TIGER"}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ CYCLE = sentence("a/NOUN/2/nsubj b/VERB/1/acl")
     ("text", "message"),
     [
         (sentence("a/NOUN/_/_ b/VERB/_/_"), "never parsed"),
-        (sentence("a/NOUN/2/предик b/VERB/0/корень"), "no known scheme.*предик"),
+        (sentence("a/NOUN/2/Sb_Co b/VERB/0/Pred"), "no known scheme.*Sb_Co"),
         (sentence("a/_/2/nsubj b/_/0/root") * 200, "part-of-speech"),
         (clause("a") * 100 + CYCLE * 50, "50 of 150 sentences are broken.*line 301"),
         ("# only a comment\n", "no sentences"),

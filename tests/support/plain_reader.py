@@ -84,6 +84,8 @@ class Reader:
         self.lang, self.counts = lang, Counter()
 
     def is_auxiliary(self, word):
+        if word.xpos == "MD":
+            return True
         return word.upos == "AUX" or (word.upos == "VERB" and word.lemma in COPULAS[self.lang])
 
     def is_verb(self, word):
@@ -174,14 +176,20 @@ class ClearNLP(Reader):
     def visit(self, word):
         phrases = list(self.phrases(word, ["prep", "dative"], "pobj"))
         if self.is_verb(word):
-            passive = word.below("auxpass", "nsubjpass")
+            helpers = {helper.lemma for helper in word.below("aux")}
+            passive = word.below("auxpass", "nsubjpass") or (
+                word.is_participle and helpers & {"be", "get"}
+            )
             self.add(word.members("nsubj"), "dobj" if passive else "subj", word)
             self.add(word.members("nsubjpass", "dobj"), "dobj", word)
             self.add(word.members("dative"), "iobj", word)
             for _, nouns in self.phrases(word, ["agent"], "pobj"):
                 self.add(nouns, "subj", word)
             for preposition, nouns in phrases:
-                self.add(nouns, "iobj", word, preposition)
+                if preposition == "by" and (passive or (word.is_participle and not helpers)):
+                    self.add(nouns, "subj", word)  # Stanford's labels have no `agent`.
+                else:
+                    self.add(nouns, "iobj", word, preposition)
         if word.is_noun:
             self.add_adjectives(word, "amod")
             self.add(word.members("poss"), "genitive", word)
