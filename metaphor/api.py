@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from metaphor.errors import MetaphorError
@@ -14,9 +15,6 @@ from metaphor.mappings.lookup import Words
 from metaphor.mappings.questions import Questions
 from metaphor.store.paths import PathLike
 from metaphor.store.reader import StoredRun
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Paths = PathLike | Sequence[PathLike]
 
@@ -220,5 +218,5 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas()
     for field in table.schema:
         if pa.types.is_list(field.type):  # Lists, not the arrays that Arrow would give.
-            frame[field.name] = frame[field.name].map(list)
+            frame[field.name] = pd.Series(table[field.name].to_pylist(), dtype=object)
     return frame

@@ -9,7 +9,6 @@ from metaphor.corpus.streams import open_bytes, open_text, reading, uncompressed
 from metaphor.store import paths
 
 RAW_KINDS = ("text", "jsonl", "table", "parquet", "tei", "sgml", "zip", "tar")
-TREE_KINDS = ("rasp", "rasp-xml", "corenlp-xml")
 METADATA = "metadata"
 
 _BY_NAME = {
@@ -53,7 +52,9 @@ def identify(url: str, encoding: str, layout: str | None, named: bool) -> str | 
     if re.match(rb"(\xef\xbb\xbf)?\s*<", start) and not re.search(
         rb"(?m)^[^\s<][^\t\n<]*\t.*\t.*\t", start
     ):
-        return next((kind for kind, mark in _XML_MARKS.items() if re.search(mark, start)), None)
+        kind = next((kind for kind, mark in _XML_MARKS.items() if re.search(mark, start)), None)
+        if kind or extension != "txt":
+            return kind
     # Anything may lie in a folder. Only these must be text, and are refused if they are not.
     textual = (
         named

@@ -118,7 +118,11 @@ def _workbook(url: str) -> Rows:
     with reading(url):
         content = io.BytesIO(paths.read_bytes(url))
     try:
-        rows = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0).to_python(False)
+        rows = (
+            CalamineWorkbook.from_filelike(content)
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python(False)
+        )
     except CalamineError as error:
         raise MetaphorError(f"{paths.shown(url)} is not a readable workbook: {error}.") from None
     return [(line, [_text(cell) for cell in cells]) for line, cells in enumerate(rows, 1)]

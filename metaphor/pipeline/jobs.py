@@ -120,7 +120,7 @@ def _passed_over(inputs: Inputs) -> dict[str, Any]:
 
 
 def _publishable(settings: Settings) -> dict[str, Any]:
-    values = settings.model_dump()
+    values = settings.model_dump(mode="json")
     # Spark's options can hold keys and passwords under any name, and do not affect results.
     values["spark"] = dict.fromkeys(values["spark"], "(not recorded)")
     return dict(json.loads(paths.shown(json.dumps(values))))
