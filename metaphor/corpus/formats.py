@@ -6,6 +6,7 @@ import re
 from metaphor.corpus.layouts import Layout, described, known_layouts, recognise
 from metaphor.corpus.sheets import column_key
 from metaphor.corpus.streams import open_bytes, open_text, reading, uncompressed_name
+from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
 RAW_KINDS = ("text", "jsonl", "table", "parquet", "tei", "sgml", "zip", "tar")
@@ -72,8 +73,8 @@ def identify(url: str, encoding: str, layout: str | None, named: bool) -> str | 
 def _by_content(
     head: str, name: str, extension: str, layout: str | None, named: bool
 ) -> str | Layout | None:
-    if "\0" in head:
-        return None
+    if head.count("\0") > len(head) / 10:
+        raise MetaphorError(f"{name} is not text, or is UTF-16, which needs --encoding utf-16-le.")
     if re.search(r"(?m)^gr-list: \d", head):
         return "rasp"
     if re.match(r'\s*\{\s*"', head):

@@ -65,7 +65,7 @@ def check_memory(settings: Settings, nouns: int) -> None:
     """Refuse at once what would run out of memory after the counting."""
     clusters = first_level_clusters(settings, nouns)
     edges = nouns * min(nouns, 2 * settings.similarity.neighbours or nouns)
-    # Measured peaks: bytes for each noun and cluster, pair of clusters, and edge.
+    # A little above the measured peak: bytes for each noun and cluster, pair of clusters, and edge.
     needed = 40 * nouns * clusters + 24 * clusters**2 + 100 * edges
     if needed > memory():
         raise MetaphorError(

@@ -54,3 +54,9 @@ def test_a_dangling_link_is_refused_by_its_own_name(tmp_path):
     (tmp_path / "gone.conllu").symlink_to(tmp_path / "nowhere")
     with pytest.raises(MetaphorError, match=r"gone\.conllu"):
         kinds(tmp_path)
+
+
+def test_a_stray_nul_is_text_but_utf_16_without_its_mark_is_refused(tmp_path):
+    assert kinds(write(tmp_path / "a.txt", "Debt grows in the town.\0")) == {"a.txt": "text"}
+    with pytest.raises(MetaphorError, match="--encoding"):
+        kinds(write(tmp_path / "b.txt", "Debt grows.".encode("utf-16-le")))
