@@ -136,9 +136,8 @@ class _Rules:
         governor, spoken = self._nobody(), self._nobody()
         governor[preposition], spoken[preposition] = head, preposition
         # In "out of", the second preposition hangs on the first.
-        inner = np.flatnonzero(governor[head] >= 0)
-        inner = inner[self.tokens.tagged(head[inner], Tag.ADPOSITION)]
-        outer, inner = head[inner], preposition[inner]
+        stacked = (governor[head] >= 0) & self.tokens.tagged(head, Tag.ADPOSITION)
+        outer, inner = head[stacked], preposition[stacked]
         for _ in range(_LONGEST_CHAIN):
             governor[inner], spoken[inner] = governor[outer], spoken[outer]
         above, word, _ = self.complements
