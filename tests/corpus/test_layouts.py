@@ -84,7 +84,8 @@ def test_a_damaged_file_is_read_reported_or_refused(extract, tmp_path, layout):
         except MetaphorError as error:
             assert path.name in str(error), seed
         else:
-            assert read["sentences"] + read["broken_sentences"] >= 6, seed
+            # Damage to the line between two sentences makes them one broken sentence.
+            assert read["sentences"] + 2 * read["broken_sentences"] >= 6, seed
 
 
 def test_a_layout_and_a_scheme_can_be_described_in_the_settings(extract, tmp_path):
