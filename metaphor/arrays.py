@@ -10,16 +10,12 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 
-def ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """Every position in the ranges, one range after another, and the range that each is in."""
-    lengths = ends - starts
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return np.arange(len(owner)) + (ends - np.cumsum(lengths))[owner], owner
-
-
 def spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """The entries of some rows of a compressed sparse matrix, and each one's place in `chosen`."""
-    return ranges(starts[chosen], starts[chosen + 1])
+    ends = starts[chosen + 1]
+    lengths = ends - starts[chosen]
+    owner = np.repeat(np.arange(len(chosen)), lengths)
+    return np.arange(len(owner)) + (ends - np.cumsum(lengths))[owner], owner
 
 
 def largest(values: Floats, count: int) -> Ints:

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from metaphor.corpus.sheets import Sheet, column_key, read_sheet
 from metaphor.errors import MetaphorError
+from metaphor.store.stage import tally
 
 ID_COLUMNS = (
     "id",
@@ -72,7 +73,7 @@ def documents_table(
     if dated and not (dated == "year" and pa.types.is_integer(columns[dated].type)):
         years = [_year(value) for value in columns[dated].to_pylist()]
         unread = [v for v, y in zip(columns[dated].to_pylist(), years, strict=True) if v and not y]
-        report["unread_dates"] = _listed(unread)
+        report["unread_dates"] = tally(unread)
         if dated == "year":
             columns["year_as_given"] = columns["year"]
         columns["year"] = pa.array(years, pa.int64())
@@ -125,18 +126,14 @@ def _join(
             if value or key not in record:
                 record[key] = value
     return {
-        "rows_without_document": _listed(unmatched),
-        "documents_without_row": _listed([name for name in ids if _comparable(name) not in rows]),
-        "repeated_rows": _listed(repeated),
+        "rows_without_document": tally(unmatched),
+        "documents_without_row": tally([name for name in ids if _comparable(name) not in rows]),
+        "repeated_rows": tally(repeated),
     }
 
 
 def _comparable(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def _listed(items: list[Any]) -> dict[str, Any]:
-    return {"count": len(items), "examples": [str(item) for item in items[:5]]}
 
 
 def _typed(values: list[Any]) -> pa.Array:

@@ -20,6 +20,7 @@ from metaphor.store import paths
 from metaphor.store.folder import RunFolder
 from metaphor.store.parquet import read_table
 from metaphor.store.receipts import Receipt
+from metaphor.store.stage import tally
 
 _TOLERATED_SENTENCES = 100  # Shares mean little in less text than this.
 _MOST_UNKNOWN_LABELS = 0.25  # of a file's tokens
@@ -219,12 +220,9 @@ class Ledger:
             "sentences": sentences,
             "tokens": sum(document.tokens for document in self._documents),
             "schemes": [name for name, count in schemes.most_common() if 100 * count > sentences],
-            "barren_files": {
-                "count": len(self._barren),
-                "examples": [f.name for f in self._barren[:5]],
-            },
+            "barren_files": tally([file.name for file in self._barren]),
             "broken_sentences": sum(map(len, self._skipped.values())),
             "unknown_labels": sum(totals["unknown_labels"] for totals in self._totals.values()),
-            "duplicates": {"count": len(copies), "examples": copies[:5]},
-            "repeated_ids": {"count": len(repeated), "examples": repeated[:5]},
+            "duplicates": tally(copies),
+            "repeated_ids": tally(repeated),
         }

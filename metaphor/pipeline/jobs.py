@@ -27,6 +27,7 @@ from metaphor.similarity.vocabulary import most_frequent, read_word_list
 from metaphor.store import paths
 from metaphor.store.folder import MARKER, RunFolder
 from metaphor.store.reader import StoredRun
+from metaphor.store.stage import tally
 
 
 @dataclass
@@ -116,7 +117,7 @@ def _balance(settings: Settings) -> StoredRun | None:
 
 def _passed_over(inputs: Inputs) -> dict[str, Any]:
     listed = [f"{file} ({why})" for file, why in inputs.passed_over.items()]
-    return {"count": len(listed), "examples": listed[:200]}
+    return tally(listed, 200)
 
 
 def _publishable(settings: Settings) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from metaphor.runtime.spark import Spark
 from metaphor.settings import Settings
 from metaphor.similarity.vocabulary import multiword_terms
 from metaphor.store.receipts import receipt_path
-from metaphor.store.stage import Stage
+from metaphor.store.stage import Stage, tally
 
 _DOCUMENTS_VERSION = 1
 
@@ -95,8 +95,5 @@ def _parse(
 
 def parse_counters(result: parsing.Parsed) -> dict[str, Any]:
     counters = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-    listed = {
-        name: {"count": len(counters[name]), "examples": counters[name][:200]}
-        for name in ("empty", "strays")
-    }
+    listed = {name: tally(counters[name], 200) for name in ("empty", "strays")}
     return counters | listed | {"shards": len(result.shards)}

@@ -15,7 +15,7 @@ from metaphor.similarity.features import association, feature_matrix
 from metaphor.similarity.kernel import similarity_graph
 from metaphor.similarity.vocabulary import most_frequent
 from metaphor.store.reader import StoredRun
-from metaphor.store.stage import Stage
+from metaphor.store.stage import Stage, tally
 from metaphor.text import normalise
 
 VERSION = 1
@@ -102,7 +102,7 @@ def build_similarity(
     stage.counters = {
         "nouns": len(spelling),
         "features": len(names),
-        "absent_words": {"count": len(absent), "examples": absent[:5]},
+        "absent_words": tally(absent),
     }
 
 

@@ -1,5 +1,6 @@
 """What a finished stage leaves in the manifest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +9,11 @@ import pyarrow as pa
 from metaphor.store import paths
 from metaphor.store.folder import RunFolder
 from metaphor.store.parquet import write_table
+
+
+def tally(items: Sequence[object], most: int = 5) -> dict[str, Any]:
+    """A counter for the summary: how many there are, and the first few."""
+    return {"count": len(items), "examples": [str(item) for item in items[:most]]}
 
 
 @dataclass
