@@ -1,8 +1,8 @@
-"""The whole job: spark-submit jobs/run.py INPUT... --lang L --out RUN"""
+"""The whole job.
 
-import sys
+spark-submit jobs/run.py INPUT... --lang L --out RUN
+"""
 
 from metaphor.cli import main
 
-sys.argv.insert(1, "run")
-main()
+main("run")

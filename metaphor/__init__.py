@@ -7,14 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metaphor.api import Run, demo, extract, inspect, open, parse, run
+    from metaphor.api import Run, demo, extract, inspect, open, parse, run, status
     from metaphor.clustering.factorization import factorize
-    from metaphor.errors import MetaphorError
+    from metaphor.errors import MetaphorError, UnavailableError
     from metaphor.similarity.divergence import jensen_shannon
 
 __all__ = [
     "MetaphorError",
     "Run",
+    "UnavailableError",
     "demo",
     "extract",
     "factorize",
@@ -23,9 +24,11 @@ __all__ = [
     "open",
     "parse",
     "run",
+    "status",
 ]
 _HOMES = {
     "MetaphorError": "errors",
+    "UnavailableError": "errors",
     "factorize": "clustering.factorization",
     "jensen_shannon": "similarity.divergence",
 }

@@ -13,6 +13,7 @@ import pyarrow as pa
 from metaphor.errors import MetaphorError
 from metaphor.mappings.lookup import Words
 from metaphor.mappings.questions import Questions
+from metaphor.store import snapshots
 from metaphor.store.paths import PathLike
 from metaphor.store.reader import StoredRun
 
@@ -117,10 +118,39 @@ class Run:
 
         return _frame(read_sheets(self._questions, _several(sheets)))
 
+    def status(self) -> pd.DataFrame:
+        """One row: the state of the run's folder, and what its last update changed."""
+        return status(self._questions.run.folder.url)
+
+    def snapshot(self, name: str) -> Run:
+        """Keep this result under a name, to cite. It opens as "RUN@NAME"."""
+        run = self._questions.run
+        if "number" not in run.manifest:
+            raise MetaphorError("This result is not published. Finish it with `metaphor.run`.")
+        snapshots.save_snapshot(run.folder, run.manifest, name)
+        return Run(StoredRun(run.folder, snapshots.read_snapshot(run.folder, name)))
+
+    def freeze(self, name: str) -> None:
+        """From now on, count new text under a snapshot's concepts. A new name saves one first."""
+        from metaphor.pipeline.frozen import freeze
+
+        freeze(self._questions.run, name)
+
+    def unfreeze(self) -> None:
+        """Let the next update find concepts and mappings anew."""
+        snapshots.set_frozen(self._questions.run.folder, None)
+
 
 def open(path: PathLike) -> Run:
-    """Open a run folder."""
+    """Open a run folder or, as "RUN@NAME", one of its snapshots."""
     return Run(StoredRun.open(path))
+
+
+def status(path: PathLike) -> pd.DataFrame:
+    """One row: the state of a run folder, finished or not, and what its last update changed."""
+    from metaphor.pipeline.status import status
+
+    return _frame(status(path))
 
 
 def run(
@@ -129,15 +159,21 @@ def run(
     out: PathLike,
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    until: str = "mappings",
     **options: Any,
 ) -> Run:
-    """The whole job.
+    """The whole job, or its stages up to `until`.
 
     `options` are the command's: lang, metadata, encoding, model, nouns, nouns_from, words,
     proper_names, vectors, balance and seed. `settings` holds any others, such as
     `{"concepts.clusters": 300}`.
     """
-    return _run(inputs, out, config, settings, options, counts_only=False)
+    from metaphor.pipeline import jobs, summary
+    from metaphor.settings import load_settings
+
+    outcome = jobs.run(_several(inputs), out, load_settings(config, settings, **options), until)
+    _note(summary.run_summary(outcome))
+    return Run(outcome.run)
 
 
 def extract(
@@ -149,7 +185,7 @@ def extract(
     **options: Any,
 ) -> Run:
     """Only count which predicates take which nouns. It takes the arguments of `run`."""
-    return _run(inputs, out, config, settings, options, counts_only=True)
+    return run(inputs, out=out, config=config, settings=settings, until="extract", **options)
 
 
 def demo(out: PathLike = "demo-run", **options: Any) -> Run:
@@ -186,24 +222,6 @@ def inspect(
 
     loaded = load_settings(config, settings, lang=lang, **options)
     return _frame(pa.Table.from_pylist(inspection.inspect(_several(inputs), loaded, sentences)))
-
-
-def _run(
-    inputs: Paths,
-    out: PathLike,
-    config: PathLike | None,
-    settings: Mapping[str, Any] | None,
-    options: dict[str, Any],
-    counts_only: bool,
-) -> Run:
-    from metaphor.pipeline import jobs, summary
-    from metaphor.settings import load_settings
-
-    outcome = jobs.run(
-        _several(inputs), out, load_settings(config, settings, **options), counts_only
-    )
-    _note(summary.run_summary(outcome.run, outcome.built, outcome.seconds))
-    return Run(outcome.run)
 
 
 def _several(given: Any) -> list[Any]:

@@ -120,6 +120,11 @@ class MappingSettings(_Section):
     resamples: PositiveInt = 40
 
 
+class DaskSettings(_Section):
+    scheduler: str | None = None
+    timeout: PositiveFloat = 60
+
+
 class Settings(_Section):
     lang: Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z]{2,3}$")]
     seed: NonNegativeInt = 0
@@ -133,6 +138,7 @@ class Settings(_Section):
     similarity: SimilaritySettings = SimilaritySettings()
     concepts: ConceptSettings = ConceptSettings()
     mappings: MappingSettings = MappingSettings()
+    dask: DaskSettings = DaskSettings()
     spark: dict[str, str | int | float | bool] = {}
 
     @field_validator("encoding", "metadata_encoding")

@@ -8,6 +8,10 @@ import metaphor
 from metaphor.runtime.spark import Spark
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--kills", type=int, default=2, help="how often the fault suite kills a run")
+
+
 @pytest.fixture(scope="session")
 def spark() -> Iterator[Spark]:
     """One local Spark for all tests. The product finds it running and leaves it open."""

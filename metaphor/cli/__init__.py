@@ -4,10 +4,11 @@ import io
 import os
 import sys
 
-from metaphor.errors import MetaphorError
+from metaphor.errors import MetaphorError, UnavailableError
 from metaphor.store.paths import shown
 
-_QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table"}
+_QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table", "status"}
+_TRY_AGAIN = 75  # EX_TEMPFAIL
 
 
 class _NoPandas:
@@ -18,7 +19,9 @@ class _NoPandas:
             raise ModuleNotFoundError(name)
 
 
-def main() -> None:
+def main(*command: str) -> None:
+    """`command` goes before the process's own arguments."""
+    sys.argv[1:1] = command
     if _QUESTIONS.intersection(sys.argv[1:2]):
         sys.meta_path.insert(0, _NoPandas())
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the corpus's letters.
@@ -27,6 +30,8 @@ def main() -> None:
 
     try:
         app(prog_name="metaphor")
+    except UnavailableError as error:
+        _fail(str(error), _TRY_AGAIN)
     except MetaphorError as error:
         _fail(str(error), 2)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

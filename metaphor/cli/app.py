@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from metaphor.cli import asking, building, checking
+from metaphor.cli import asking, building, checking, keeping
 
 app = typer.Typer(
     help="Find conceptual metaphors, such as POVERTY IS A DISEASE, in a corpus.",
@@ -25,6 +25,7 @@ for panel, commands in {
         asking.table,
     ),
     "Check it": (checking.evaluate, checking.judge),
+    "Keep it": (keeping.status, keeping.snapshot, keeping.freeze, keeping.unfreeze),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

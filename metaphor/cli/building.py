@@ -69,6 +69,9 @@ def run(
         str | None, typer.Option(metavar="RUN", help="A general corpus's run.")
     ] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
+    until: Annotated[
+        str, typer.Option(metavar="STAGE", help="Stop after extract, similarity or concepts.")
+    ] = "mappings",
     changes: Set = None,
 ) -> None:
     """The whole job. Run again, it does only what is new."""
@@ -88,8 +91,9 @@ def run(
         balance=balance,
         seed=seed,
     )
-    _run(inputs, out, settings)
-    note(f"Next     metaphor mappings {shlex.quote(shown(out))}")
+    _run(inputs, out, settings, until)
+    if until == "mappings":
+        note(f"Next     metaphor mappings {shlex.quote(shown(out))}")
 
 
 def extract(
@@ -110,7 +114,7 @@ def extract(
     settings = _settings(
         config, changes, lang=lang, proper_names=proper_names, layout=layout, **options
     )
-    _run(inputs, out, settings, counts_only=True)
+    _run(inputs, out, settings, "extract")
 
 
 def parse(
@@ -166,11 +170,10 @@ def inspect(
         print()
 
 
-def _run(inputs: list[str], out: str, settings: "Settings", counts_only: bool = False) -> None:
+def _run(inputs: list[str], out: str, settings: "Settings", until: str = "mappings") -> None:
     from metaphor.pipeline import jobs, summary
 
-    outcome = jobs.run(inputs, out, settings, counts_only)
-    note(summary.run_summary(outcome.run, outcome.built, outcome.seconds))
+    note(summary.run_summary(jobs.run(inputs, out, settings, until)))
 
 
 def _settings(config: str | None, changes: list[str] | None, **options: Any) -> "Settings":

@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from metaphor.corpus.formats import METADATA, identify, is_stray
@@ -34,11 +35,16 @@ class InputFile:
         return f"{paths.shown(self.url)}@{self.version}:{self.encoding}:{self.layout or self.kind}"
 
 
+# What files were found to be, by their shown URL and their version.
+KnownKinds = Mapping[tuple[str, str], str | Layout]
+
+
 @dataclass
 class Inputs:
     files: list[InputFile] = field(default_factory=list)
     tables: list[str] = field(default_factory=list)  # ParlaMint's own metadata
     passed_over: dict[str, str] = field(default_factory=dict)  # file -> why
+    unreadable: set[str] = field(default_factory=set)  # those passed over for their content
 
 
 def find_inputs(
@@ -46,33 +52,32 @@ def find_inputs(
     encoding: str,
     ignore: Sequence[str] = (),
     layout: str | None = None,
+    known: KnownKinds | None = None,
 ) -> Inputs:
     """Every readable file under the arguments, once. Paths under `ignore` are the job's own."""
     inputs, seen = Inputs(), set()
     for argument in map(paths.absolute, arguments):
-        usable = 0
+        usable, found = 0, []
         for url, name, info in _listing(argument):
-            named = url == argument
-            if not named and any(url == own or url.startswith(f"{own}/") for own in ignore):
+            if url != argument and any(url == own or url.startswith(f"{own}/") for own in ignore):
                 continue
-            if not named and is_stray(name):
-                if ".receipts/" not in name:
-                    inputs.passed_over[paths.shown(url)] = "not corpus text"
-            elif info["size"] == 0:
-                inputs.passed_over[paths.shown(url)] = "the file is empty"
-                usable += named  # It is reported, and stops the run only if nothing else is read.
-            elif (kind := identify(url, encoding, layout, named)) == METADATA:
+            if url == argument or not is_stray(name):
+                found.append((url, name, info, url == argument))
+            elif ".receipts/" not in name:
+                inputs.passed_over[paths.shown(url)] = "not corpus text"
+        kinds = paths.map_files(partial(_kind, encoding, layout, known or {}), found, argument)
+        for (url, name, info, named), kind in zip(found, kinds, strict=True):
+            # A named file of no use is reported, and stops the run only if nothing else is read.
+            usable += named or kind not in (None, METADATA)
+            if kind == METADATA:
                 inputs.tables.append(url)
-                usable += named
-            elif kind:
-                usable += 1
-                identity = url if "://" in url else os.path.realpath(url)
-                if identity not in seen:
-                    seen.add(identity)
-                    inputs.files.append(_input_file(url, name, info, kind, encoding))
-            else:
-                inputs.passed_over[paths.shown(url)] = "not a known corpus format"
-                usable += named
+            elif kind is None:
+                why = "not a known corpus format" if info["size"] else "the file is empty"
+                inputs.passed_over[paths.shown(url)] = why
+                inputs.unreadable.add(paths.shown(url))
+            elif (identity := _identity(url)) not in seen:
+                seen.add(identity)
+                inputs.files.append(_input_file(url, name, info, kind, encoding))
         if not usable:
             raise MetaphorError(f"{paths.shown(argument)} holds no corpus files.{_why(inputs)}")
     if not inputs.files:
@@ -82,6 +87,32 @@ def find_inputs(
         raise MetaphorError(f"There is nothing to read.{_why(inputs)}")
     inputs.files.sort(key=lambda file: file.url)
     return inputs
+
+
+def no_longer_readable(file: str, why: str) -> MetaphorError:
+    return MetaphorError(
+        f"{file} was counted before, but cannot be read now: {why}. The run is unchanged. "
+        "Restore the file, or delete it to drop its text."
+    )
+
+
+def _kind(
+    encoding: str,
+    layout: str | None,
+    known: KnownKinds,
+    file: tuple[str, str, dict[str, Any], bool],
+) -> str | Layout | None:
+    url, _, info, named = file
+    if not info["size"]:
+        return None
+    kind = known.get((paths.shown(url), paths.version(info)))
+    if kind and not paths.is_remote(url) and not os.access(url, os.R_OK):
+        raise MetaphorError(f"Cannot read {url}: Permission denied.")
+    return kind or identify(url, encoding, layout, named)
+
+
+def _identity(url: str) -> str:
+    return paths.shown(url) if paths.is_remote(url) else os.path.realpath(url)
 
 
 def _input_file(

@@ -5,20 +5,21 @@ of its documents, so a rerun parses only the documents that no shard holds.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress, groupby
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from metaphor.corpus.annotate import annotator, choose_model
-from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.inputs import InputFile, no_longer_readable
 from metaphor.corpus.raw import Document, read_documents
 from metaphor.corpus.streams import open_text
 from metaphor.errors import MetaphorError
-from metaphor.runtime.spark import Spark
+from metaphor.runtime.spark import Spark, shipped
 from metaphor.settings import Settings
 from metaphor.store import paths
 from metaphor.store.receipts import Receipt, read_receipts, receipt_path, write_receipt
@@ -26,6 +27,10 @@ from metaphor.store.receipts import Receipt, read_receipts, receipt_path, write_
 VERSION = 1
 _SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
 _SMALLEST_TASK = 50_000
+
+
+# A raw document without its text: its file, place, key and size (None if it is not text).
+Seen = dict[str, Any]
 
 
 class _Pending(NamedTuple):
@@ -45,6 +50,7 @@ class Parsed:
     reused: int = 0
     strays: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
+    documents: list[Seen] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -71,9 +77,14 @@ class _Shards:
         return self.write(list(compress(shard["documents"], keep)), list(compress(texts, keep)))
 
 
-def parse_into_run(files: list[InputFile], folder: str, settings: Settings, spark: Spark) -> Parsed:
-    """Parse into a run folder, which later drops the shards that its manifest does not list."""
-    return _parse(files, _Shards(folder, ".conllu.zst"), settings, spark, lambda _: False)
+def parse_into_run(
+    files: list[InputFile], folder: str, settings: Settings, spark: Spark, earlier: list[Seen]
+) -> Parsed:
+    """Parse into a run folder, which later drops the shards that its manifest does not list.
+
+    `earlier` holds the `documents` of the last parse, so that unchanged files are not opened.
+    """
+    return _parse(files, _Shards(folder, ".conllu.zst"), settings, spark, lambda _: False, earlier)
 
 
 def parse_into_folder(
@@ -99,23 +110,23 @@ def _parse(
     settings: Settings,
     spark: Spark,
     is_foreign: Callable[[str], bool],
+    earlier: Sequence[Seen] = (),
 ) -> Parsed:
     model, version = choose_model(settings.lang, settings.parse.model)
     result = Parsed(f"{model.rpartition('/')[2]} {version}")
     recipe = VERSION, settings.lang, result.model
     pending: dict[str, _Pending] = {}
-    for file in files:
-        for document in read_documents(file):
-            if document.text is None:
-                result.strays.append(f"{document.id} in {file.name}")
+    for file, documents in zip(files, _survey(files, recipe, earlier), strict=True):
+        result.documents += documents
+        for document in documents:
+            if not document["size"]:
+                skipped = result.strays if document["size"] is None else result.empty
+                skipped.append(f"{document['id']} in {file.name}")
                 continue
-            if not document.text.strip():
-                result.empty.append(f"{document.id} in {file.name}")
-                continue
-            key = paths.digest(recipe, document.id, document.text, document.metadata, file.name)
+            key = document["key"]
             while key in pending:  # The same record twice is two documents.
                 key = paths.digest(key)
-            pending[key] = _Pending(file, document.line, key, len(document.text))
+            pending[key] = _Pending(file, document["line"], key, document["size"])
     if not pending:
         raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.")
 
@@ -140,6 +151,31 @@ def _parse(
     return result
 
 
+def _survey(files: list[InputFile], recipe: object, earlier: Sequence[Seen]) -> list[list[Seen]]:
+    """Each file's documents."""
+    known = {state: list(rows) for state, rows in groupby(earlier, itemgetter("state"))}
+    counted = {row["file"] for row in earlier if row["size"]}
+
+    def documents(file: InputFile) -> list[Seen]:
+        url, state = paths.shown(file.url), paths.digest(recipe, file.fingerprint, file.name)
+        found = known.get(state) or [
+            {
+                "file": url,
+                "state": state,
+                "id": d.id,
+                "line": d.line,
+                "key": paths.digest(recipe, d.id, d.text, d.metadata, file.name),
+                "size": None if d.text is None else len(d.text) * (not d.text.isspace()),
+            }
+            for d in read_documents(file)
+        ]
+        if url in counted and not any(document["size"] for document in found):
+            raise no_longer_readable(url, "it holds no text")
+        return found
+
+    return paths.map_files(documents, files, files[0].url)
+
+
 def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
     group, filled = [], 0
     for document in documents:
@@ -155,7 +191,7 @@ def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
 def _parse_task(shards: _Shards, lang: str, model: str, task: list[_Pending]) -> list[Receipt]:
     documents, receipts = _reread(task), []
     for group in _groups(task, _SHARD):
-        texts = annotator(lang, model).annotate([next(documents) for _ in group])
+        texts = annotator(lang, shipped(model)).annotate([next(documents) for _ in group])
         receipts.append(shards.write([(d.key, d.file.name) for d in group], texts))
     return receipts
 

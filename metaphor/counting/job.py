@@ -1,11 +1,11 @@
 """The extract job: plan the tasks, keep those that are done, run the rest, and sum."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 
 import pyarrow as pa
 
-from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.inputs import InputFile, no_longer_readable
 from metaphor.corpus.pieces import Piece, cut
 from metaphor.counting.ledger import Ledger
 from metaphor.counting.parts import Recipe, extract_task
@@ -29,7 +29,9 @@ def extract(
     recipe: Recipe,
     options: ExtractSettings,
     spark: Spark,
+    counted: Container[str],
 ) -> None:
+    """`counted` holds the files that gave text to the result before."""
     pieces = [piece for file in files for piece in cut(file, recipe.piece_bytes)]
     todo = {piece.key: piece for piece in pieces}
     receipts: list[Receipt] = []
@@ -43,12 +45,15 @@ def extract(
     receipts += spark.map(partial(extract_task, folder / "parts", recipe), tasks, "Counting", 8)
 
     ledger = Ledger(folder, pieces, receipts)
+    for file in ledger.silent_files:
+        if paths.shown(file.url) in counted:
+            raise no_longer_readable(paths.shown(file.url), "it holds no whole sentence")
     ledger.check(options.max_broken)
     if options.duplicates == "once":
         ledger.drop_duplicates()
     for name, table in ledger.tables().items():
         stage.write(folder, name, table)
-    stage.write(folder, "inputs", _inputs_table(files))
+    stage.write(folder, "inputs", _inputs_table(files, set(ledger.silent_files)))
     stage.files += [f"parts/{f}" for r in receipts for f in (*r["files"], receipt_path(r))]
     stage.counters = ledger.counters() | {
         "files": len(files),
@@ -87,11 +92,12 @@ def _sum(stage: Stage, folder: RunFolder, ledger: Ledger, spark: Spark) -> None:
     stage.counters["nouns"] = sum(done["nouns"] for done in sums)
 
 
-def _inputs_table(files: list[InputFile]) -> pa.Table:
+def _inputs_table(files: list[InputFile], silent: Container[InputFile]) -> pa.Table:
     return pa.table(
         {
             "file": [paths.shown(file.url) for file in files],
             "bytes": [file.size for file in files],
             "version": [file.version for file in files],
+            "has_text": [file not in silent for file in files],
         }
     )

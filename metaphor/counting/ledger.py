@@ -122,6 +122,11 @@ class Ledger:
         for name in "sentences", "tokens", "relations", "unknown_labels":
             totals[name] += row[name]
 
+    @property
+    def silent_files(self) -> list[InputFile]:
+        """Those that gave no sentence."""
+        return [*self._barren, *(f for f in self._skipped if not self._totals.get(f))]
+
     def check(self, max_broken: float) -> None:
         """Stop where the counts would look like a result but come from a misread corpus."""
         unknown = sum((Counter(r["unknown_labels"]) for r in self._receipts), Counter[str]())

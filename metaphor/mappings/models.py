@@ -48,7 +48,11 @@ def resolve(setting: str) -> tuple[str, str]:
 
     name = DEFAULT_MODEL if setting == "default" else setting
     name = os.path.abspath(name) if os.path.isdir(name) else name
-    return name, paths.version(paths.details(model_files(name)[-1]))
+    weights = model_files(name)[-1]
+    if os.path.isdir(name):
+        return name, paths.version(paths.details(weights))
+    # The hub's cache names a folder for the commit, which a new download does not change.
+    return name, os.path.basename(os.path.dirname(weights))
 
 
 def is_encoder(name: str) -> bool:

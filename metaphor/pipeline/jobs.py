@@ -6,6 +6,7 @@ Whatever can be checked without reading the corpus is checked first.
 import json
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +16,11 @@ from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import Inputs, find_inputs
 from metaphor.corpus.metadata import merged, read_metadata
 from metaphor.corpus.parsing import parse_into_folder
+from metaphor.corpus.sheets import Sheet
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models
+from metaphor.pipeline.frozen import frozen_run, recount
+from metaphor.pipeline.listing import check_still_readable, known_kinds, record_listing
 from metaphor.pipeline.modelling import check_memory, model_corpus
 from metaphor.pipeline.reading import parse_counters, read_corpus
 from metaphor.pipeline.update import Update
@@ -25,9 +29,13 @@ from metaphor.runtime.spark import Spark
 from metaphor.settings import Settings
 from metaphor.similarity.vocabulary import most_frequent, read_word_list
 from metaphor.store import paths
+from metaphor.store.activity import announced
 from metaphor.store.folder import MARKER, RunFolder
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import tally
+from metaphor.store.tidying import tidy
+
+STAGES = ("extract", "similarity", "concepts", "mappings")
 
 
 @dataclass
@@ -35,6 +43,8 @@ class Outcome:
     run: StoredRun
     built: list[str]
     seconds: float
+    changed: list[str]  # the stages that differ from the result before
+    held_back: bool  # The new stages wait, unpublished, for the later ones.
 
 
 def parse(
@@ -56,50 +66,83 @@ def parse(
 
 
 def run(
-    arguments: Sequence[paths.PathLike], out: paths.PathLike, settings: Settings, counts_only: bool
+    arguments: Sequence[paths.PathLike],
+    out: paths.PathLike,
+    settings: Settings,
+    until: str = "mappings",
 ) -> Outcome:
+    """`until` is the last of STAGES to bring up to date."""
+    if until not in STAGES:
+        raise MetaphorError(f"There is no stage '{until}'. Choose from {', '.join(STAGES)}.")
     started, folder = time.perf_counter(), RunFolder(out)
-    own_files = [paths.absolute(p) for p in (out, settings.metadata, settings.nouns.source) if p]
-    inputs = find_inputs(arguments, settings.encoding, own_files, settings.input.layout)
+    with ExitStack() as stack:
+        # A run that exists records a failure for `status`. A new folder waits for good input.
+        exists = MARKER in paths.names_in(folder.url)
+        note = stack.enter_context(announced(folder)) if exists else ""
+        latest = folder.latest() if exists else None
+        previous = StoredRun(folder, latest) if latest else None
+        inputs, metadata = _find(arguments, folder, previous, settings)
+        listed, recorded = _listed_nouns(settings), _publishable(settings)
+        if until != "extract":
+            balance, frozen = _balance(settings), frozen_run(folder, recorded)
+            if not frozen:
+                nouns = len(settings.nouns.words) + len(listed or range(settings.nouns.count))
+                check_memory(settings, nouns)
+                model = models.resolve(settings.mappings.vectors)
+        if not exists:
+            folder.claim()
+            note = stack.enter_context(announced(folder))
+
+        description = {
+            "settings": recorded,
+            "inputs": [paths.shown(paths.absolute(argument)) for argument in arguments],
+            "passed_over": _passed_over(inputs),
+        }
+        update = Update(folder, previous, description)
+        record_listing(update, inputs.files, settings)
+        words = [*settings.nouns.words, *(listed or ())]
+        counts = read_corpus(update, inputs.files, settings, words, metadata)
+        if until != "extract":
+            with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
+                if frozen:
+                    recount(update, counts, settings, frozen, balance)
+                else:
+                    model_corpus(update, counts, settings, listed, balance, model, until)
+
+        # An early stage on its own never takes a complete result away from its readers.
+        waiting = previous and "mappings" in previous.tables.keys() - update.so_far.tables.keys()
+        if previous and waiting:
+            result = update.so_far if update.changed else previous
+        else:
+            result = update.publish()
+            tidy(folder, note)
+    seconds = time.perf_counter() - started
+    return Outcome(result, update.built, seconds, update.changed, bool(waiting and update.changed))
+
+
+def _find(
+    arguments: Sequence[paths.PathLike],
+    folder: RunFolder,
+    previous: StoredRun | None,
+    settings: Settings,
+) -> tuple[Inputs, Sheet | None]:
+    """The corpus's files and its metadata."""
+    own = [paths.absolute(p) for p in (folder.url, settings.metadata, settings.nouns.source) if p]
+    known = known_kinds(previous, settings)
+    inputs = find_inputs(arguments, settings.encoding, own, settings.input.layout, known)
+    check_still_readable(known, inputs)
     if settings.metadata:
         inputs.passed_over |= dict.fromkeys(map(paths.shown, inputs.tables), "--metadata is given")
     tables = [settings.metadata] if settings.metadata else inputs.tables
-    metadata = (
-        merged([read_metadata(table, settings.metadata_encoding) for table in tables])
-        if tables
-        else None
-    )
-    listed = _listed_nouns(settings)
-    if not counts_only:
-        balance = _balance(settings)
-        check_memory(
-            settings, len(settings.nouns.words) + len(listed or range(settings.nouns.count))
-        )
-        model = models.resolve(settings.mappings.vectors)
-
-    folder.claim()
-    description = {
-        "settings": _publishable(settings),
-        "inputs": [paths.shown(paths.absolute(argument)) for argument in arguments],
-        "passed_over": _passed_over(inputs),
-    }
-    update = Update(folder, description)
-    words = [*settings.nouns.words, *(listed or ())]
-    counts = read_corpus(update, inputs.files, settings, words, metadata)
-    if not counts_only:
-        with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
-            model_corpus(update, counts, settings, listed, balance, model)
-    elif update.previous and not update.built:
-        # The counts are current, so the concepts and mappings made from them stay.
-        return Outcome(update.previous, [], time.perf_counter() - started)
-    return Outcome(update.publish(), update.built, time.perf_counter() - started)
+    sheets = [read_metadata(table, settings.metadata_encoding) for table in tables]
+    return inputs, merged(sheets) if sheets else None
 
 
 def _listed_nouns(settings: Settings) -> list[str] | None:
     if not settings.nouns.source:
         return None
     url = paths.absolute(settings.nouns.source)
-    if MARKER in paths.names_in(url):
+    if MARKER in paths.names_in(url) or ("@" in url and not paths.is_file(url)):
         return most_frequent([StoredRun.open(url).read("nouns")], settings.nouns.count)
     return read_word_list(url, settings.metadata_encoding)
 
@@ -124,4 +167,5 @@ def _publishable(settings: Settings) -> dict[str, Any]:
     values = settings.model_dump(mode="json")
     # Spark's options can hold keys and passwords under any name, and do not affect results.
     values["spark"] = dict.fromkeys(values["spark"], "(not recorded)")
+    del values["dask"]  # Where the work ran is no part of a result.
     return dict(json.loads(paths.shown(json.dumps(values))))

@@ -28,6 +28,7 @@ def model_corpus(
     listed: list[str] | None,
     balance: StoredRun | None,
     model: tuple[str, str],
+    until: str,
 ) -> None:
     balance_key = balance and balance.manifest["stages"]["extract"]["key"]
     nouns = settings.nouns.count, settings.nouns.words, listed
@@ -36,12 +37,16 @@ def model_corpus(
         (similarity.VERSION, counts.key, balance_key, nouns, settings.similarity.model_dump()),
         lambda stage: similarity.build_similarity(stage, update.so_far, settings, listed, balance),
     )
+    if until == "similarity":
+        return
     clustering = settings.concepts.model_dump(exclude={"level"})
     concepts = update.stage(
         "concepts",
         (_CONCEPTS_VERSION, graph.key, settings.seed, clustering),
         lambda stage: _build_concepts(stage, update.so_far, settings),
     )
+    if until == "concepts":
+        return
     vectors = update.stage(
         "vectors",
         (embedding.VERSION, graph.key, model),

@@ -5,6 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from metaphor.corpus import parsing
 from metaphor.corpus.annotate import choose_model
 from metaphor.corpus.formats import RAW_KINDS
@@ -53,7 +55,9 @@ def read_corpus(
         counts = update.stage(
             "extract",
             (recipe.key, options.model_dump(), [(file.fingerprint, file.name) for file in parsed]),
-            lambda stage: extract(stage, update.folder, parsed, recipe, options, spark),
+            lambda stage: extract(
+                stage, update.folder, parsed, recipe, options, spark, _counted(update)
+            ),
         )
 
     def build_documents(stage: Stage) -> None:
@@ -66,13 +70,27 @@ def read_corpus(
     return counts
 
 
+def _earlier_rows(update: Update, table: str) -> list[dict[str, Any]]:
+    """Of the published result, if it has that table whole."""
+    run = update.previous
+    if not run or table not in run.tables or update.folder.missing(run.tables[table]):
+        return []
+    return list(run.read(table).to_pylist())
+
+
+def _counted(update: Update) -> set[str]:
+    return {row["file"] for row in _earlier_rows(update, "inputs") if row.get("has_text")}
+
+
 def _parse(
     update: Update, raw: list[InputFile], settings: Settings, spark: Spark
 ) -> list[InputFile]:
     def build(stage: Stage) -> None:
-        result = parsing.parse_into_run(raw, update.folder / "parsed", settings, spark)
+        folder, earlier = update.folder / "parsed", _earlier_rows(update, "raw_documents")
+        result = parsing.parse_into_run(raw, folder, settings, spark, earlier)
+        stage.write(update.folder, "raw_documents", pa.Table.from_pylist(result.documents))
         shards = sorted(result.shards, key=lambda shard: shard["name"])
-        stage.files = [f"parsed/{f}" for s in shards for f in (*s["files"], receipt_path(s))]
+        stage.files += [f"parsed/{f}" for s in shards for f in (*s["files"], receipt_path(s))]
         sizes = {shard["files"][0]: shard["bytes"] for shard in shards}
         stage.counters = parse_counters(result) | {"files": len(raw), "shards": sizes}
 
@@ -95,5 +113,6 @@ def _parse(
 
 def parse_counters(result: parsing.Parsed) -> dict[str, Any]:
     counters = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    del counters["documents"]
     listed = {name: tally(counters[name], 200) for name in ("empty", "strays")}
     return counters | listed | {"shards": len(result.shards)}

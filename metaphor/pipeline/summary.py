@@ -3,16 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
+from metaphor.pipeline.jobs import Outcome
 from metaphor.store.reader import StoredRun
 
 _SHOWN = 5
 
 
-def run_summary(run: StoredRun, built: list[str], seconds: float) -> str:
-    lines = [*_read(run, built), *_skipped(run), *_written(run)]
-    stages = [name for name in run.manifest["stages"] if name not in built]
-    kept = f"; unchanged: {', '.join(stages)}" if stages and built else ""
-    took = f"{seconds:.0f} s{kept}" if built else "nothing was out of date"
+def run_summary(outcome: Outcome) -> str:
+    run = outcome.run
+    lines = [*_read(run, outcome.built), *_skipped(run), *_written(run)]
+    stages = [name for name in run.manifest["stages"] if name not in {*outcome.built, "listing"}]
+    kept = f"; unchanged: {', '.join(stages)}" if stages else ""
+    took = f"{outcome.seconds:.0f} s{kept}" if outcome.changed else "nothing was out of date"
+    if name := run.manifest.get("frozen_at"):
+        lines.append(("Frozen", f"counted under the concepts and mappings of '{name}'"))
+    if outcome.held_back:
+        lines.append(("Note", "readers see the last complete result until `metaphor run` ends"))
     return _layout([*lines, ("Run", f"{run.folder} ({took})")])
 
 
@@ -95,7 +101,7 @@ def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
             f"{_many(graph['nouns'], 'noun')} by {_many(graph['features'], 'feature')}, in "
             f"{_many(len(levels), 'level')} of {', '.join(map(str, sizes))}",
         )
-        found = run.counters("mappings")["mappings"]
+    if (found := run.counters("mappings").get("mappings")) is not None:
         yield (
             "Mappings",
             f"{found:,} by predicate transfer; vectors: {run.counters('vectors')['vectors']}",

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from metaphor.store import paths
-from metaphor.store.folder import RunFolder
+from metaphor.errors import UnavailableError
+from metaphor.pipeline.changes import changes_between
+from metaphor.store import paths, receipts
+from metaphor.store.folder import RunFolder, files_of
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
@@ -16,10 +18,10 @@ _LIBRARIES = ("metaphor", "pyspark", "dask", "numpy", "scipy", "numba", "pyarrow
 
 
 class Update:
-    def __init__(self, folder: RunFolder, description: dict[str, Any]) -> None:
-        self.folder = folder
-        latest = folder.latest()
-        self.previous = StoredRun(folder, latest) if latest else None
+    def __init__(
+        self, folder: RunFolder, previous: StoredRun | None, description: dict[str, Any]
+    ) -> None:
+        self.folder, self.previous = folder, previous
         self.manifest: dict[str, Any] = {**description, "stages": {}}
         self.built: list[str] = []
 
@@ -29,30 +31,55 @@ class Update:
         return StoredRun(self.folder, self.manifest)
 
     def stage(self, name: str, depends_on: object, build: Callable[[Stage], None]) -> Stage:
-        """The published stage if it was made from the same things, or else a new one."""
+        """A stage that was made from the same things, published or not; or else a new one."""
         key = paths.digest(name, depends_on)
-        earlier = self.previous.manifest["stages"].get(name) if self.previous else None
-        if earlier and earlier["key"] == key and self._intact(earlier["files"]):
+        receipt = self.folder / f"tables/{receipts.FOLDER}/{name}-{key}.json"
+        earlier = self._published.get(name)
+        if not earlier or earlier["key"] != key or self.folder.missing(earlier["files"]):
+            earlier = receipts.read_json(receipt)
+            earlier = None if not earlier or self.folder.missing(earlier["files"]) else earlier
+        if earlier:
             stage = Stage(**earlier)
         else:
             stage, started = Stage(key), time.perf_counter()
             build(stage)
             stage.seconds = round(time.perf_counter() - started, 2)
+            for file in set(stage.files) - set(self._published.get(name, {}).get("files", ())):
+                paths.make_durable(self.folder / file)
+            receipts.write_json(receipt, asdict(stage))
             self.built.append(name)
         self.manifest["stages"][name] = asdict(stage)
         return stage
 
-    def _intact(self, files: list[str]) -> bool:
-        folders = {file.rpartition("/")[0] for file in files}
-        present = {f"{f}/{name}" for f in folders for name in paths.names_in(self.folder / f)}
-        return present.issuperset(files)
+    def keep(self, name: str, run: StoredRun) -> Stage:
+        """Take a stage over from another result in the same folder."""
+        self.manifest["stages"][name] = run.manifest["stages"][name]
+        return Stage(**run.manifest["stages"][name])
+
+    @property
+    def _published(self) -> dict[str, Any]:
+        return dict(self.previous.manifest["stages"]) if self.previous else {}
+
+    @property
+    def changed(self) -> list[str]:
+        """The stages that differ from the published ones."""
+        stages = self.manifest["stages"]
+        return [name for name in stages if stages[name] != self._published.get(name)]
 
     def publish(self) -> StoredRun:
-        previous = self.previous.manifest if self.previous else {}
-        if self.built or any(previous.get(key) != value for key, value in self.manifest.items()):
-            previous = self.folder.publish({**self.manifest, "versions": _versions()})
-        self.folder.tidy()
-        return StoredRun(self.folder, previous)
+        if self.previous and all(
+            self.previous.manifest.get(key) == self.manifest.get(key)
+            for key in (*self.manifest, "frozen_at")
+        ):
+            return self.previous
+        changes = changes_between(self.previous, self.so_far) | {"stages": self.changed}
+        if lost := self.folder.missing(files_of(self.manifest)):
+            raise UnavailableError(
+                f"{self.folder}/{min(lost)} was deleted during the update, so nothing was "
+                "published. Run the command again."
+            )
+        manifest = {**self.manifest, "changes": changes, "versions": _versions()}
+        return StoredRun(self.folder, self.folder.publish(manifest))
 
 
 def _versions() -> dict[str, str]:

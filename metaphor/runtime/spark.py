@@ -18,9 +18,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from metaphor.errors import MetaphorError
+from metaphor.errors import MetaphorError, UnavailableError
 from metaphor.runtime.machine import cores
 from metaphor.runtime.progress import progress
+from metaphor.store.paths import shown
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -30,9 +31,8 @@ Result = TypeVar("Result")
 
 _MARK = "metaphor-task-error:"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 _LOCAL = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     # The JVM only schedules, so its optimising compiler and parallel collector are waste.
@@ -93,7 +93,7 @@ class Spark:
         """
         if not tasks:
             return []
-        from py4j.protocol import Py4JJavaError
+        from py4j.protocol import Py4JError, Py4JJavaError
 
         context, group, finished = self.context, uuid.uuid4().hex, threading.Event()
         context.setJobGroup(group, description)
@@ -107,9 +107,9 @@ class Spark:
                     context.parallelize(partitions, count).flatMap(partial(_guard, work)).collect()
                 )
             except Py4JJavaError as error:
-                if marked := re.search(f'{_MARK}(".*")', str(error.java_exception)):
-                    raise MetaphorError(json.loads(marked[1])) from None
-                raise
+                raise _explained(str(error.java_exception)) or error from None
+            except Py4JError:
+                raise UnavailableError("Spark's driver stopped. Run the command again.") from None
             finally:
                 finished.set()
                 watcher.join()
@@ -120,7 +120,36 @@ def _guard(work: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
         return list(map(work, tasks))
     except (MetaphorError, OSError) as error:
         # Only the text of an exception comes back through the JVM.
-        raise RuntimeError(_MARK + json.dumps(str(error))) from None
+        facts = [isinstance(error, UnavailableError), str(error)]
+        raise RuntimeError(_MARK + json.dumps(facts)) from None
+
+
+def _explained(report: str) -> MetaphorError | None:
+    """A failed job in the user's terms; None for a fault in this program."""
+    if marked := re.search(rf"{_MARK}(\[.*\])", report):
+        passing, message = json.loads(marked[1])
+        return (UnavailableError if passing else MetaphorError)(message)
+    if missing := re.search(
+        r"ModuleNotFoundError: No module named '(\w+)|\[E050\].*?'(.*?)'", report
+    ):
+        return MetaphorError(
+            f"Spark's executors lack {missing[1] or missing[2]}. Install it there, or ship it "
+            "with --py-files or --archives (see docs/cluster.md)."
+        )
+    if "PythonException" in report:
+        return None
+    cause = shown(report).partition("\n")[0].removeprefix("org.apache.spark.SparkException: ")
+    return UnavailableError(f"Spark lost the job; finished work is kept. It said: {cause[:400]}")
+
+
+def shipped(path: str) -> str:
+    """In a task: the copy of a driver's folder that `--archives` unpacked here, if there is one."""
+    from pyspark import SparkFiles, TaskContext
+
+    if not os.path.isabs(path) or TaskContext.get() is None:
+        return path
+    copy = SparkFiles.get(os.path.basename(path))
+    return copy if os.path.isdir(copy) else path
 
 
 def _watch(
@@ -140,8 +169,10 @@ def _start_local(options: dict[str, str]) -> SparkContext:
 
     _require_java()
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     settings = {"spark.master": f"local[{cores()}]", **_LOCAL, **options}
+    if settings["spark.master"].startswith("local"):  # A cluster must be able to call back.
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        settings = _LOOPBACK | settings
     conf = SparkConf(loadDefaults=False).setAppName("metaphor").setAll(list(settings.items()))
     gateway = SparkContext._gateway
     if gateway is None:

@@ -55,7 +55,7 @@ def nearest_neighbours(counts: Any, count: int) -> tuple[Ints, Floats]:
 
 def _in_blocks(work: Callable[..., Any], index: _Index, *arguments: Any) -> tuple[Any, ...]:
     size = len(index.row_start) - 1
-    shared = delayed(index, name=f"index-{id(index)}", traverse=False)
+    shared = delayed(index, traverse=False)
     blocks = [
         delayed(work)(shared, start, min(size, start + _BLOCK), *arguments)
         for start in range(0, size, _BLOCK)

@@ -18,6 +18,10 @@ class FeatureMatrix:
     features: pa.Table  # sorted; one row for each column of `counts`
     counts: list[sparse.csr_array]  # one for each corpus
 
+    @property
+    def pooled(self) -> sparse.csr_array:
+        return sum(self.counts[1:], self.counts[0])
+
     def feature_names(self) -> list[str]:
         columns = (self.features[name].to_pylist() for name in FEATURE)
         return [feature_name(*parts) for parts in zip(*columns, strict=True)]

@@ -8,10 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from metaphor.arrays import Ints, Mask
 from metaphor.errors import MetaphorError
 from metaphor.runtime.progress import progress
+from metaphor.runtime.scheduler import dask_scheduler
 from metaphor.settings import Settings
-from metaphor.similarity.features import association, feature_matrix
+from metaphor.similarity.features import FeatureMatrix, association, feature_matrix
 from metaphor.similarity.kernel import similarity_graph
 from metaphor.similarity.vocabulary import most_frequent
 from metaphor.store.reader import StoredRun
@@ -53,14 +55,8 @@ def build_similarity(
             1 if small else options.min_feature_count,
             options.max_features,
         )
-    study, pooled = matrix.counts[0], sum(matrix.counts[1:], matrix.counts[0])
-    weights, pooled_weights = association(study), association(pooled)
-    frequency = frequencies["frequency"].take(
-        pc.index_in(nouns, frequencies["noun"].combine_chunks())
-    )
-    frequency = frequency.fill_null(0).to_numpy()
-    clustered = np.array([noun in asked for noun in nouns], bool) & (frequency > 0)
-    related = pooled.sum(axis=1) > 0
+    clustered = np.array([noun in asked for noun in nouns], bool) & (_frequency(run, nouns) > 0)
+    related = matrix.pooled.sum(axis=1) > 0
     clustered &= related | np.isin(nouns, own)
     if (clustered & related).sum() < 2:
         raise MetaphorError(
@@ -68,8 +64,11 @@ def build_similarity(
             "compare. Give more text, or check the noun list."
         )
 
-    vectors = pooled_weights if options.weighting == "association" else pooled
-    with progress("Comparing nouns"):
+    vectors = association(matrix.pooled) if options.weighting == "association" else matrix.pooled
+    with (
+        progress("Comparing nouns"),
+        dask_scheduler(settings.dask.scheduler, settings.dask.timeout),
+    ):
         graph = similarity_graph(
             vectors[np.flatnonzero(clustered)],
             options.neighbours,
@@ -77,33 +76,62 @@ def build_similarity(
             options.sharpness,
         ).tocoo()
 
-    names = pa.array(matrix.feature_names(), pa.string())
+    _write_profiles(stage, run, nouns, clustered, matrix)
+    spelling = pa.array(nouns).filter(clustered)
+    edges = {"noun": spelling.take(graph.row), "neighbour": spelling.take(graph.col)}
+    stage.write(run.folder, "similarity", pa.table(edges | {"similarity": graph.data}))
+    absent = sorted({*own, *(listed or ())} - set(spelling.to_pylist()))
+    stage.counters["absent_words"] = tally(absent)
+
+
+def recount_profiles(
+    stage: Stage, run: StoredRun, settings: Settings, frozen: StoredRun, balance: StoredRun | None
+) -> None:
+    """The run's counts for the nouns and features of an earlier result."""
+    vocabulary, options = frozen.read("vocabulary"), settings.similarity
+    nouns, corpora = vocabulary["noun"].to_pylist(), [run, *filter(None, [balance])]
+    matrix = feature_matrix(
+        [corpus.batches("counts") for corpus in corpora],
+        nouns,
+        options.relations,
+        options.prepositions,
+    )
+    known = set(frozen.read("features")["feature"].to_pylist())
+    kept = np.flatnonzero([name in known for name in matrix.feature_names()])
+    if not len(kept):
+        raise MetaphorError("The corpus has none of the frozen nouns' features. Unfreeze the run.")
+    matrix = FeatureMatrix(matrix.features.take(kept), [c[:, kept] for c in matrix.counts])
+    _write_profiles(stage, run, nouns, vocabulary["clustered"].to_numpy(), matrix)
+
+
+def _frequency(run: StoredRun, nouns: list[str]) -> Ints:
+    table = run.read("nouns")
+    found = table["frequency"].take(pc.index_in(nouns, table["noun"].combine_chunks()))
+    return np.asarray(found.fill_null(0).to_numpy())
+
+
+def _write_profiles(
+    stage: Stage, run: StoredRun, nouns: list[str], clustered: Mask, matrix: FeatureMatrix
+) -> None:
+    study, pooled = matrix.counts[0], matrix.pooled
+    weights, names = association(study), pa.array(matrix.feature_names(), pa.string())
     vocabulary = {
         "noun": nouns,
-        "frequency": frequency,
+        "frequency": _frequency(run, nouns),
         "clustered": clustered,
         "features": _top_features(weights, names),
     }
-    spelling = pa.array(nouns).filter(clustered)
-    edges = {"noun": spelling.take(graph.row), "neighbour": spelling.take(graph.col)}
     stage.write(run.folder, "vocabulary", pa.table(vocabulary))
     stage.write(run.folder, "features", matrix.features.add_column(0, "feature", names))
-    profiles = _profiles(pooled, study, weights, pooled_weights)
     stage.write(
         run.folder,
         "profiles",
-        profiles,
+        _profiles(pooled, study, weights, weights if pooled is study else association(pooled)),
         rows_per_group=1 << 24,
         use_dictionary=False,
         compression="lz4",
     )
-    stage.write(run.folder, "similarity", pa.table(edges | {"similarity": graph.data}))
-    absent = sorted({*own, *(listed or ())} - set(spelling.to_pylist()))
-    stage.counters = {
-        "nouns": len(spelling),
-        "features": len(names),
-        "absent_words": tally(absent),
-    }
+    stage.counters = {"nouns": int(clustered.sum()), "features": len(names)}
 
 
 def _top_features(weights: sparse.csr_array, names: pa.Array) -> pa.Array:

@@ -1,19 +1,21 @@
 """The run folder: immutable files, and numbered manifests that say which are current."""
 
-import json
 import time
+from collections.abc import Iterable
 from typing import Any
 
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
-from metaphor.store.receipts import read_json
+from metaphor.store.receipts import read_json, write_json
 
 FORMAT = 1
 MARKER = "METAPHOR-RUN"
-GRACE_SECONDS = 24 * 3600
-_OWN_FOLDERS = ("parsed", "parts", "tables")
 
 Manifest = dict[str, Any]
+
+
+def files_of(manifest: Manifest) -> set[str]:
+    return {file for stage in manifest["stages"].values() for file in stage["files"]}
 
 
 class RunFolder:
@@ -41,33 +43,27 @@ class RunFolder:
     def latest(self) -> Manifest | None:
         """The newest whole manifest."""
         for name in reversed(paths.names_in(self / "manifests")):
-            if manifest := read_json(self / f"manifests/{name}"):
-                if manifest["format"] > FORMAT:
-                    raise MetaphorError(
-                        f"{self} was written by a newer metaphor. Upgrade to open it."
-                    )
+            if manifest := self.manifest(f"manifests/{name}"):
                 return manifest
         return None
+
+    def manifest(self, file: str) -> Manifest | None:
+        manifest = read_json(self / file)
+        if manifest and manifest["format"] > FORMAT:
+            raise MetaphorError(f"{self} was written by a newer metaphor. Upgrade to open it.")
+        return manifest
+
+    def missing(self, files: Iterable[str]) -> set[str]:
+        wanted = set(files)
+        folders = {file.rpartition("/")[0] for file in wanted}
+        return wanted - {f"{f}/{name}" for f in folders for name in paths.names_in(self / f)}
 
     def publish(self, manifest: Manifest) -> Manifest:
         """Make a result current. Every file that it lists must be written already."""
         numbers = [name.partition("-")[0] for name in paths.names_in(self / "manifests")]
         number = max(map(int, filter(str.isdigit, numbers)), default=0) + 1
         manifest = {**manifest, "format": FORMAT, "number": number, "published": time.time()}
-        name = paths.attempt_name(f"{number:06}")
-        paths.write_bytes(self / f"manifests/{name}.json", json.dumps(manifest, indent=1).encode())
+        url = self / f"manifests/{paths.attempt_name(f'{number:06}')}.json"
+        write_json(url, manifest)
+        paths.make_durable(url)
         return manifest
-
-    def tidy(self, grace: float = GRACE_SECONDS) -> None:
-        """Delete what no manifest has listed for `grace` seconds, so that open readers finish."""
-        horizon, needed, outdated = time.time() - grace, set[str](), False
-        for name in reversed(paths.names_in(self / "manifests")):
-            if outdated:
-                paths.remove(self / f"manifests/{name}")
-            elif manifest := read_json(self / f"manifests/{name}"):
-                needed.update(file for s in manifest["stages"].values() for file in s["files"])
-                outdated = manifest["published"] <= horizon
-        for folder in _OWN_FOLDERS:
-            for name, info in paths.files_under(self / folder).items():
-                if f"{folder}/{name}" not in needed and paths.modified(info) <= horizon:
-                    paths.remove(self / f"{folder}/{name}")

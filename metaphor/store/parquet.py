@@ -13,19 +13,20 @@ from metaphor.store import paths
 
 def write_table(url: str, table: pa.Table, rows_per_group: int = 1 << 16, **options: Any) -> None:
     options = {"compression": "zstd", **options}
-    with paths.open_file(url, "wb") as file, ParquetWriter(file, table.schema, **options) as writer:
+    with paths.create(url) as file, ParquetWriter(file, table.schema, **options) as writer:
         writer.write_table(table, rows_per_group)
 
 
 @contextmanager
-def open_table(url: str) -> Iterator[ParquetFile]:
+def open_table(url: str, whole: bool = False) -> Iterator[ParquetFile]:
+    """A remote file that will be read `whole` is fetched in one request."""
     try:
-        if "://" in url:
-            with paths.open_file(url) as file:
-                yield ParquetFile(file)
+        if not paths.is_remote(url):
+            source = pa.OSFile(url)
         else:
-            with pa.OSFile(url) as file:
-                yield ParquetFile(file)
+            source = pa.BufferReader(paths.read_bytes(url)) if whole else paths.open_file(url)
+        with source:
+            yield ParquetFile(source)
     except (FileNotFoundError, pa.ArrowInvalid) as error:
         raise MetaphorError(
             f"{paths.shown(url)} is missing or damaged ({paths.shown(str(error))}). "
@@ -34,7 +35,7 @@ def open_table(url: str) -> Iterator[ParquetFile]:
 
 
 def read_table(url: str, columns: Sequence[str] | None = None, threads: bool = False) -> pa.Table:
-    with open_table(url) as file:
+    with open_table(url, whole=True) as file:
         return file.read(columns, use_threads=threads)
 
 

@@ -2,82 +2,173 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
+import io
 import json
 import os
-import re
+import stat
 import uuid
-from typing import IO, TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+from metaphor.errors import UnavailableError
+from metaphor.store.secrecy import shown as shown
 
 if TYPE_CHECKING:
     from fsspec import AbstractFileSystem
 
 PathLike = str | os.PathLike[str]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*@")
 # What each file system calls the value that changes when a file does.
 _VERSION_FIELDS = ("ETag", "mtime", "modificationTime", "LastModified", "created")
+_READ_AHEAD = 1 << 20
+_REQUESTS_AT_ONCE = 10
 
 
 def absolute(path: PathLike) -> str:
     """A spelling of the path that means the same on an executor."""
     text = os.fspath(path).removeprefix("file://")
-    if "://" in text:
-        return text.replace("s3a://", "s3://", 1).rstrip("/")
+    scheme, remote, rest = text.partition("://")
+    if remote:
+        return f"{scheme.lower().replace('s3a', 's3')}://{rest}".rstrip("/")
     return os.path.abspath(os.path.expanduser(text))
 
 
-def shown(text: str) -> str:
-    """The text without any user name and password that a URL in it holds."""
-    return _CREDENTIALS.sub("", text)
+def is_remote(url: str) -> bool:
+    return "://" in url
 
 
-def locate(url: str) -> tuple[AbstractFileSystem, str]:
-    from fsspec.core import url_to_fs
+@contextmanager
+def _remote(url: str) -> Iterator[tuple[AbstractFileSystem, str]]:
+    from metaphor.store import remote  # Questions about a local run never pay for fsspec.
 
-    if "://" not in url:
-        from fsspec.implementations.local import LocalFileSystem
-
-        return LocalFileSystem(auto_mkdir=True), url
-    return cast("tuple[AbstractFileSystem, str]", url_to_fs(url, use_listings_cache=False))
+    connected = remote.connect(url)
+    with remote.reaching(url):
+        yield connected
 
 
-def open_file(url: str, mode: str = "rb") -> IO[bytes]:
-    if "://" not in url and mode == "rb":
-        return open(url, "rb")  # Queries on a local run never pay for importing fsspec.
-    filesystem, path = locate(url)
-    return cast("IO[bytes]", filesystem.open(path, mode))
+class _RemoteReader(io.RawIOBase):
+    """Tells a failure of the network from one of the code that reads."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        with _remote(url) as (filesystem, path):
+            self._file = filesystem.open(path, "rb", block_size=_READ_AHEAD)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, position: int, whence: int = 0) -> int:
+        return int(self._file.seek(position, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        from metaphor.store.remote import reaching
+
+        with reaching(self._url):
+            data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def open_file(url: str) -> IO[bytes]:
+    """For reading."""
+    return io.BufferedReader(_RemoteReader(url), 1 << 16) if is_remote(url) else open(url, "rb")
 
 
 def read_bytes(url: str) -> bytes:
-    with open_file(url) as file:
+    if is_remote(url):
+        with _remote(url) as (filesystem, path):
+            return bytes(filesystem.cat_file(path))
+    with open(url, "rb") as file:
         return file.read()
 
 
+@contextmanager
+def create(url: str) -> Iterator[IO[bytes]]:
+    """A file to write. A remote one is sent whole at the end, so a request can be repeated."""
+    if is_remote(url):
+        yield (buffer := io.BytesIO())
+        with _remote(url) as (filesystem, path):
+            filesystem.pipe_file(path, buffer.getvalue())
+        return
+    try:
+        os.makedirs(os.path.dirname(url), exist_ok=True)
+        with open(url, "wb") as file:
+            yield file
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise UnavailableError(
+                f"Cannot write {url}: {error.strerror}. Free some space and run the command again."
+            ) from None
+        raise
+
+
 def write_bytes(url: str, data: bytes) -> None:
-    with open_file(url, "wb") as file:
+    with create(url) as file:
         file.write(data)
+
+
+def make_durable(url: str) -> None:
+    """Wait until a local file would outlive a power cut. A remote one does once it is written."""
+    if not is_remote(url):
+        with open(url, "rb") as file:
+            os.fsync(file.fileno())
+
+
+def map_files(work: Callable[[Item], Result], items: Iterable[Item], near: str) -> list[Result]:
+    """Work on many small files, several at a time if they are remote, as `near` is."""
+    if not is_remote(near):
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE)
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def names_in(url: str) -> list[str]:
     """The sorted names directly inside a folder; none if there is no such folder."""
     try:
-        if "://" not in url:
+        if not is_remote(url):
             return sorted(os.listdir(url))
-        filesystem, path = locate(url)
-        entries = (entry.rstrip("/") for entry in filesystem.ls(path, detail=False))
-        return sorted(entry.rpartition("/")[2] for entry in entries if entry != path)
+        with _remote(url) as (filesystem, path):
+            entries = [entry.rstrip("/") for entry in filesystem.ls(path, detail=False)]
+        return sorted({entry.rpartition("/")[2] for entry in entries if entry != path})
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
 def files_under(url: str) -> dict[str, dict[str, Any]]:
     """The details of every file below a folder, by its path relative to the folder."""
-    if "://" not in url:
+    if not is_remote(url):
         return dict(sorted(_local_files(url, "", frozenset()).items()))
-    filesystem, path = locate(url)
-    found = filesystem.find(path, detail=True)
-    return {name[len(path) + 1 :]: found[name] for name in sorted(found) if name[-1] != "/"}
+    try:
+        with _remote(url) as (filesystem, path):
+            flat = url.startswith("s3://")
+            found = filesystem.find(path, detail=True) if flat else dict(_walk(filesystem, path))
+    except FileNotFoundError:
+        if names_in(url):
+            raise  # Something inside it went away, so the listing is not whole.
+        return {}
+    below = len(path.rstrip("/")) + 1
+    return {name[below:]: found[name] for name in sorted(found) if name[-1] != "/"}
+
+
+def _walk(filesystem: AbstractFileSystem, path: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    # fsspec's own walk leaves out the folders that it fails to list.
+    for info in filesystem.ls(path, detail=True):
+        if info["type"] == "directory":
+            yield from _walk(filesystem, info["name"])
+        else:
+            yield info["name"], info
 
 
 def _local_files(folder: str, prefix: str, above: frozenset[str]) -> dict[str, dict[str, Any]]:
@@ -91,14 +182,23 @@ def _local_files(folder: str, prefix: str, above: frozenset[str]) -> dict[str, d
             if entry.is_dir():
                 found.update(_local_files(entry.path, f"{prefix}{entry.name}/", above | {real}))
             elif entry.is_file() or not entry.name.startswith("."):
-                status = entry.stat()
+                try:
+                    status = entry.stat()
+                except FileNotFoundError:
+                    if entry.is_symlink():
+                        raise
+                    continue  # It was deleted a moment ago.
                 found[prefix + entry.name] = {"size": status.st_size, "mtime": status.st_mtime}
     return found
 
 
 def details(url: str) -> dict[str, Any]:
-    filesystem, path = locate(url)
-    return dict(filesystem.info(path))
+    if is_remote(url):
+        with _remote(url) as (filesystem, path):
+            return dict(filesystem.info(path))
+    status = os.stat(url)
+    kind = "directory" if stat.S_ISDIR(status.st_mode) else "file"
+    return {"type": kind, "size": status.st_size, "mtime": status.st_mtime}
 
 
 def version(info: dict[str, Any]) -> str:
@@ -108,11 +208,12 @@ def version(info: dict[str, Any]) -> str:
 
 
 def remove(url: str) -> None:
-    filesystem, path = locate(url)
-    try:
-        filesystem.rm_file(path)
-    except FileNotFoundError:
-        return  # Another run tidied it away first.
+    with suppress(FileNotFoundError):  # Another run tidied it away first.
+        if not is_remote(url):
+            os.remove(url)
+            return
+        with _remote(url) as (filesystem, path):
+            filesystem.rm_file(path)
 
 
 def digest(*parts: object) -> str:
@@ -135,5 +236,7 @@ def modified(info: dict[str, Any]) -> float:
 
 
 def is_file(url: str) -> bool:
-    filesystem, path = locate(url)
-    return bool(filesystem.isfile(path))
+    try:
+        return bool(details(url)["type"] == "file")
+    except (FileNotFoundError, NotADirectoryError):
+        return False

@@ -10,6 +10,7 @@ from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.folder import MARKER, Manifest, RunFolder
 from metaphor.store.parquet import groups_holding, open_table, read_table
+from metaphor.store.snapshots import read_snapshot
 
 
 class StoredRun:
@@ -20,9 +21,13 @@ class StoredRun:
 
     @classmethod
     def open(cls, path: paths.PathLike) -> "StoredRun":
+        """A run's current result or, as RUN@NAME, one of its snapshots."""
         folder = RunFolder(path)
         if manifest := folder.latest():
             return cls(folder, manifest)
+        url, _, name = folder.url.rpartition("@")
+        if url and "/" not in name and MARKER in paths.names_in(url):
+            return cls(RunFolder(url), read_snapshot(RunFolder(url), name))
         if MARKER in paths.names_in(folder.url):
             raise MetaphorError(f"The run in {folder} has not finished. Run its command again.")
         raise MetaphorError(
@@ -43,8 +48,9 @@ class StoredRun:
 
     def urls(self, name: str) -> list[str]:
         if name not in self.tables:
+            state = "no mappings" if "profiles" in self.tables else "only counts"
             raise MetaphorError(
-                f"{self.folder} holds only counts so far. Finish it with `metaphor run`, given the "
+                f"{self.folder} holds {state} so far. Finish it with `metaphor run`, given the "
                 "same input and --out."
             )
         return [self.folder / file for file in self.tables[name]]

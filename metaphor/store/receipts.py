@@ -11,7 +11,7 @@ from metaphor.store import paths
 
 Receipt = dict[str, Any]
 
-_FOLDER = ".receipts"
+FOLDER = ".receipts"
 
 
 def write_receipt(folder: str, name: str, files: list[str], **facts: Any) -> Receipt:
@@ -21,14 +21,19 @@ def write_receipt(folder: str, name: str, files: list[str], **facts: Any) -> Rec
 
 
 def receipt_path(receipt: Receipt) -> str:
-    return f"{_FOLDER}/{receipt['name']}.json"
+    return f"{FOLDER}/{receipt['name']}.json"
 
 
 def read_receipts(folder: str) -> list[Receipt]:
     """The whole receipts in a folder whose files are all still there."""
     present = set(paths.names_in(folder))
-    receipts = (read_json(f"{folder}/{_FOLDER}/{n}") for n in paths.names_in(f"{folder}/{_FOLDER}"))
+    urls = [f"{folder}/{FOLDER}/{name}" for name in paths.names_in(f"{folder}/{FOLDER}")]
+    receipts = paths.map_files(read_json, urls, folder)
     return [receipt for receipt in receipts if receipt and present.issuperset(receipt["files"])]
+
+
+def write_json(url: str, content: dict[str, Any]) -> None:
+    paths.write_bytes(url, json.dumps(content, indent=1).encode())
 
 
 def read_json(url: str) -> dict[str, Any] | None:

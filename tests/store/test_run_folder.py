@@ -5,8 +5,9 @@ import time
 import pytest
 
 from metaphor.errors import MetaphorError
-from metaphor.store.folder import GRACE_SECONDS, RunFolder
+from metaphor.store.folder import RunFolder
 from metaphor.store.reader import StoredRun
+from metaphor.store.tidying import GRACE_SECONDS, tidy
 from tests.support.corpora import clause, write
 
 
@@ -46,7 +47,7 @@ def test_opening_tells_an_unfinished_run_from_no_run(folder, tmp_path):
 def test_a_manifest_that_is_not_whole_is_ignored(folder, tmp_path, content):
     first = publish(folder, tmp_path, "a")
     write(tmp_path / "manifests/000002-0badc0de.json", content)
-    folder.tidy(grace=0)
+    tidy(folder, grace=0)
     assert (folder.latest(), tables(tmp_path)) == (first, ["a"])
     assert publish(folder, tmp_path, "b") == folder.latest()
 
@@ -68,10 +69,10 @@ def test_tidy_keeps_a_replaced_result_until_its_readers_have_had_time(
     publish(folder, tmp_path, "old")
     days_later(10)
     publish(folder, tmp_path, "new")
-    folder.tidy()
+    tidy(folder)
     assert tables(tmp_path) == ["new", "old"]
     days_later(12)
-    folder.tidy()
+    tidy(folder)
     assert tables(tmp_path) == ["new"]
     assert len(os.listdir(tmp_path / "manifests")) == 1
 
@@ -81,7 +82,7 @@ def test_tidy_spares_work_in_progress_and_the_users_files(folder, tmp_path):
     write(tmp_path / "tables/in-progress", "rows")
     for name in "tables/abandoned", "tables/listed", "notes.txt":
         os.utime(write(tmp_path / name, "old"), (1, 1))
-    folder.tidy()
+    tidy(folder)
     assert tables(tmp_path) == ["in-progress", "listed"]
     assert (tmp_path / "notes.txt").exists()
 

@@ -1,0 +1,35 @@
+# Update a run in S3 every night, in one pod. Build the image from docker/Dockerfile.
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: metaphor-news
+spec:
+  schedule: "17 2 * * *"
+  concurrencyPolicy: Forbid  # Two at once would be safe, but would do the same work.
+  jobTemplate:
+    spec:
+      backoffLimit: 3
+      podFailurePolicy:
+        rules:
+          # Status 2 is a mistake in the input or the settings, which no retry mends.
+          - action: FailJob
+            onExitCodes: { containerName: metaphor, operator: In, values: [2] }
+      template:
+        spec:
+          restartPolicy: Never
+          securityContext: { runAsNonRoot: true, fsGroup: 57439 }
+          containers:
+            - name: metaphor
+              image: metaphor
+              command: [metaphor, run, "s3://corpora/news", --lang, en, --out, "s3://runs/news"]
+              envFrom:
+                - secretRef: { name: s3-keys }  # AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, ...
+              resources:
+                requests: { cpu: "2", memory: 4Gi }
+                limits: { memory: 6Gi }
+              volumeMounts:
+                - { name: models, mountPath: /data/models }
+          volumes:
+            # Without it, every pod downloads the word vectors again.
+            - name: models
+              persistentVolumeClaim: { claimName: metaphor-models }

@@ -1,0 +1,63 @@
+"""Remote file systems: connecting to one, and what to say when it fails."""
+
+import errno
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fsspec import AbstractFileSystem
+from fsspec.core import url_to_fs
+
+from metaphor.errors import MetaphorError, UnavailableError
+from metaphor.store.secrecy import shown
+
+# A client's message may quote a whole request, with its token.
+_QUERY = re.compile(r"\?\S*=\S*")
+_NO_KEYS = ("NoCredentialsError", "PartialCredentialsError", "ProfileNotFound")
+
+
+def connect(url: str) -> tuple[AbstractFileSystem, str]:
+    """The file system of a URL, and the path in it."""
+    if url.startswith("s3://") and shown(url) != url:
+        raise MetaphorError(
+            f"{shown(url)}: keys do not belong in the address. Set AWS_ACCESS_KEY_ID and "
+            "AWS_SECRET_ACCESS_KEY, or AWS_PROFILE."
+        )
+    try:
+        if url.startswith("webhdfs://"):
+            from metaphor.store.webhdfs import WebHdfs
+
+            return WebHdfs.at(url)
+        filesystem, path = url_to_fs(url, use_listings_cache=False)
+    except (ImportError, OSError, ValueError) as error:
+        advice = (
+            " hdfs:// needs Hadoop's libhdfs, with HADOOP_HOME and CLASSPATH set; webhdfs:// "
+            "needs neither."
+        )
+        raise MetaphorError(
+            f"Cannot open {shown(url)}: {_cause(error)}.{advice * url.startswith('hdfs://')}"
+        ) from None
+    return filesystem, path
+
+
+@contextmanager
+def reaching(url: str) -> Iterator[None]:
+    """Around a client's call. Only a plain "not found" may pass for an absent file."""
+    try:
+        yield
+    except (FileNotFoundError, NotADirectoryError):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), shown(url)) from None
+    except MetaphorError:
+        raise
+    except Exception as error:  # Each client raises those of its own HTTP library.
+        if isinstance(error, PermissionError) or type(error).__name__ in _NO_KEYS:
+            raise MetaphorError(
+                f"No access to {shown(url)}: {_cause(error)}. Check the credentials."
+            ) from None
+        raise UnavailableError(f"Cannot reach {shown(url)}: {_cause(error)}.") from None
+
+
+def _cause(error: Exception) -> str:
+    text = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return _QUERY.sub("", shown(str(text))).partition("\n")[0].rstrip(".")[:300]
