@@ -84,7 +84,8 @@ def _embed(
 ) -> Floats:
     known: dict[str, Floats] = {}
     earlier = previous.counters("vectors") if previous else {}
-    if previous and all(earlier.get(key) == counters[key] for key in ("vectors", "version")):
+    same = all(earlier.get(key) == counters[key] for key in ("vectors", "version"))
+    if previous and same and previous.has("embeddings"):
         table = previous.read("embeddings")
         known = dict(zip(table["word"].to_pylist(), matrix_of(table["vector"]), strict=True))
     missing = sorted((word for word in words if word not in known), key=len)

@@ -26,15 +26,15 @@ def changes_between(old: StoredRun | None, new: StoredRun) -> dict[str, Any]:
 
 
 def _file_versions(run: StoredRun | None) -> dict[str, str]:
-    if run is None:
+    if run is None or not (name := next(filter(run.has, ("listing", "inputs")), None)):
         return {}
-    table = run.read("listing" if "listing" in run.tables else "inputs", ["file", "version"])
+    table = run.read(name, ["file", "version"])
     versions = zip(table["file"].to_pylist(), table["version"].to_pylist(), strict=True)
     return {file: version for file, version in versions if version}  # A shard has none.
 
 
 def _mappings(run: StoredRun | None) -> list[dict[str, Any]]:
-    return list(run.read("mappings").to_pylist()) if run and "mappings" in run.tables else []
+    return list(run.read("mappings").to_pylist()) if run and run.has("mappings") else []
 
 
 def _not_among(rows: list[dict[str, Any]], others: list[dict[str, Any]]) -> list[str]:

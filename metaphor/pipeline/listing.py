@@ -21,9 +21,9 @@ _VERSION = 1
 
 
 def known_kinds(previous: StoredRun | None, settings: Settings) -> KnownKinds:
-    if not previous or previous.counters("listing").get("read_as") != _read_as(settings):
+    if not previous or not previous.has("listing"):
         return {}
-    if previous.folder.missing(previous.manifest["stages"]["listing"]["files"]):
+    if previous.counters("listing")["read_as"] != _read_as(settings):
         return {}
     return {
         (row["file"], row["version"]): _layout(row["layout"]) if row["layout"] else row["kind"]

@@ -73,9 +73,7 @@ def read_corpus(
 def _earlier_rows(update: Update, table: str) -> list[dict[str, Any]]:
     """Of the published result, if it has that table whole."""
     run = update.previous
-    if not run or table not in run.tables or update.folder.missing(run.tables[table]):
-        return []
-    return list(run.read(table).to_pylist())
+    return list(run.read(table).to_pylist()) if run and run.has(table) else []
 
 
 def _counted(update: Update) -> set[str]:

@@ -43,6 +43,10 @@ class StoredRun:
         stages = self.manifest["stages"].values()
         return {name: files for stage in stages for name, files in stage["tables"].items()}
 
+    def has(self, name: str) -> bool:
+        """The manifest lists the table, and none of its files is lost."""
+        return name in self.tables and not self.folder.missing(self.tables[name])
+
     def counters(self, stage: str) -> dict[str, Any]:
         return dict(self.manifest["stages"].get(stage, {}).get("counters", {}))
 
