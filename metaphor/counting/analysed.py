@@ -16,6 +16,8 @@ from metaphor.arrays import Ints, Mask
 from metaphor.corpus.batch import Batch
 from metaphor.corpus.languages import Language
 from metaphor.corpus.schemes import Role, Scheme, Tag, read_tags
+from metaphor.corpus.spelling import Spelling
+from metaphor.counting.respelling import standard_lemmas
 from metaphor.runtime.compiled import kernel
 from metaphor.text import normalise
 
@@ -46,6 +48,7 @@ class Lemmas:
 class Analysed:
     batch: Batch
     lemmas: Lemmas
+    as_parsed: Ints  # for each word, its lemma before it was respelled
     lemma: Ints  # for each token
     tag: NDArray[np.uint16]
     sentence: Ints
@@ -65,13 +68,18 @@ class Analysed:
 
 
 def analyse(
-    batch: Batch, schemes: tuple[Scheme, ...], language: Language, proper_names: bool
+    batch: Batch,
+    schemes: tuple[Scheme, ...],
+    language: Language,
+    proper_names: bool,
+    spelling: Spelling = Spelling("keep"),  # noqa: B008  It is frozen.
 ) -> Analysed:
     words, lemmas = batch.words, Lemmas()
     missing = pc.is_in(words["lemma"], pa.array(_NO_LEMMA))
-    lemma = lemmas.add_column(pc.if_else(missing, words["form"], words["lemma"]))
+    as_parsed = lemmas.add_column(pc.if_else(missing, words["form"], words["lemma"]))
 
     tags = _tags(words, schemes)
+    lemma = standard_lemmas(lemmas, as_parsed, words["form"], tags, spelling, language.code)
     if proper_names:
         tags[tags & Tag.NAME != 0] |= int(Tag.NOUN)
     tags[(tags & Tag.AUXILIARY != 0) & lemmas.among(lemma, language.main_verbs)] |= int(Tag.VERB)
@@ -94,7 +102,9 @@ def analyse(
         batch.dependent,
         batch.label,
     )
-    return Analysed(batch, lemmas, lemma[batch.word], tag, sentence, role, scheme, unknown)
+    return Analysed(
+        batch, lemmas, as_parsed, lemma[batch.word], tag, sentence, role, scheme, unknown
+    )
 
 
 def _tags(words: pa.Table, schemes: tuple[Scheme, ...]) -> NDArray[np.uint16]:
