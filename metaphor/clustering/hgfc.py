@@ -17,6 +17,7 @@ LevelRule = Callable[[int, int], int]
 class Level:
     links: Floats  # the level below x this level's clusters; rows sum to 1
     membership: Floats  # items x clusters; rows sum to 1
+    noise: int = 0  # items that the method left out, and that were put in their nearest cluster
 
     @property
     def assignment(self) -> Ints:

@@ -11,6 +11,7 @@ from metaphor.corpus.sheets import read_sheet
 from metaphor.errors import MetaphorError
 from metaphor.evaluation import recall
 from metaphor.evaluation.labelled import labelled_pairs
+from metaphor.evaluation.recall import Known
 from metaphor.mappings.pairs import COLUMNS
 from metaphor.mappings.questions import METHODS, Questions
 from metaphor.store import paths
@@ -29,8 +30,8 @@ def evaluate(
     rows = []
     for argument in map(paths.absolute, gold):
         found = [
-            {"gold": url[argument.rfind("/") + 1 :], **row}
-            for url in _sets(argument, questions.run.settings["lang"])
+            {"gold": name, **row}
+            for name, url in _named_sets(questions, argument)
             for row in _measure(questions, url, chosen)
         ]
         if not found:
@@ -39,6 +40,26 @@ def evaluate(
             )
         rows += found
     return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def known_metaphors(
+    questions: Questions, gold: Sequence[paths.PathLike]
+) -> list[tuple[str, list[Known]]]:
+    """Each set that recall can be measured on, with its name. Labelled pairs are passed over."""
+    sets = []
+    for argument in map(paths.absolute, gold):
+        read = [(name, _known(questions, url)) for name, url in _named_sets(questions, argument)]
+        if not (found := [(name, known) for name, known in read if known]):
+            raise MetaphorError(
+                f"{paths.shown(argument)} holds no list of metaphors in this run's language."
+            )
+        sets += found
+    return sets
+
+
+def _named_sets(questions: Questions, argument: str) -> list[tuple[str, str]]:
+    urls = _sets(argument, questions.run.settings["lang"])
+    return [(url[argument.rfind("/") + 1 :], url) for url in urls]
 
 
 def _sets(url: str, lang: str) -> list[str]:
@@ -57,15 +78,21 @@ def _sets(url: str, lang: str) -> list[str]:
     return found
 
 
-def _measure(questions: Questions, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+def _known(questions: Questions, url: str) -> list[Known] | None:
+    """A set's metaphors; None if it holds labelled pairs instead."""
     profiles = questions.profiles
     if not paths.is_file(url):
-        known = recall.read_metanet(
+        return recall.read_metanet(
             url, set(profiles.spelling.filter(profiles.clustered).to_pylist())
         )
-    elif "nouns" in read_sheet(url, _is_gold_header, _WANTED, "utf-8").keys:
-        known = recall.read_associations(url)
-    else:
+    if "nouns" in read_sheet(url, _is_gold_header, _WANTED, "utf-8").keys:
+        return recall.read_associations(url)
+    return None
+
+
+def _measure(questions: Questions, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+    profiles, known = questions.profiles, _known(questions, url)
+    if known is None:
         yield from labelled_pairs(questions, url, methods)
         return
     commonest = np.argsort(-profiles.frequency, kind="stable")[

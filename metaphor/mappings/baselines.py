@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.arrays import Floats, Ints
@@ -54,45 +55,40 @@ class _ClusterRanking:
         return carriers(profiles, ours, weight[profiles.feature[ours]] * profiles.association[ours])
 
 
+def members_of(concepts: pa.Table, profiles: Profiles) -> dict[int, Ints]:
+    """From one level of the concepts table, each concept's nouns."""
+    rows = pc.index_in(pc.list_flatten(concepts["nouns"]), profiles.spelling).to_numpy()
+    groups = np.split(rows, np.cumsum(concepts["size"].to_numpy())[:-1])
+    return dict(zip(concepts["concept"].to_pylist(), groups, strict=True))
+
+
 class Membership(_ClusterRanking):
+    """By the run's stored memberships: HGFC's, unless `concepts.method` names another clusterer."""
+
     @cached_property
     def members(self) -> dict[int, Ints]:
-        run, spelling = self.profiles.run, self.profiles.spelling
-        concepts = run.rows_of("concepts", [question_level(run)]).combine_chunks()
-        rows = pc.index_in(pc.list_flatten(concepts["nouns"]), spelling).to_numpy()
-        groups = np.split(rows, np.cumsum(concepts["size"].to_numpy())[:-1])
-        return dict(zip(concepts["concept"].to_pylist(), groups, strict=True))
+        run = self.profiles.run
+        return members_of(run.rows_of("concepts", [question_level(run)]), self.profiles)
 
     def closeness(self, nouns: list[int]) -> Floats:
         return np.asarray(self.profiles.membership_rows(np.array(nouns)).mean(axis=0))
 
 
 class Ward(_ClusterRanking):
-    """Cut to as many clusters as HGFC has, and ranked by the divergence between centroids."""
+    """Cut to as many clusters as the run has, and ranked by the divergence between centroids."""
 
     @cached_property
     def _clusters(self) -> tuple[Ints, Floats]:
-        from scipy import sparse
-        from scipy.cluster.hierarchy import fcluster, linkage
-        from scipy.spatial.distance import squareform
-
-        from metaphor.similarity.divergence import jensen_shannon
+        from metaphor.clustering.linkage import agglomerative
+        from metaphor.clustering.space import StoredSpace
 
         profiles, run = self.profiles, self.profiles.run
-        by_association = run.settings["similarity"]["weighting"] == "association"
-        values = profiles.pooled if by_association else profiles.count
-        shape = len(profiles.nouns), len(profiles.features)
-        vectors = sparse.csr_array((values, (profiles.noun, profiles.feature)), shape, np.float64)
-        vectors = vectors[np.flatnonzero(profiles.clustered)]
-        vectors = sparse.diags_array(1 / np.maximum(vectors.sum(axis=1), 1e-12)) @ vectors
-        # The root of the divergence is a Euclidean distance, which Ward's method assumes.
-        tree = linkage(np.sqrt(squareform(jensen_shannon(vectors))), "ward")
+        space = StoredSpace(run)
         count = run.counters("concepts")["concepts_by_level"][question_level(run) - 1]
-        labels = fcluster(tree, count, "maxclust") - 1
-        membership = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        labels = agglomerative(space, "ward")(count)
         cluster = np.full(len(profiles.nouns), -1)
         cluster[profiles.clustered] = labels
-        return cluster, 1 - jensen_shannon(membership @ vectors) / np.log(2)
+        return cluster, space.closeness(labels)
 
     @cached_property
     def members(self) -> dict[int, Ints]:

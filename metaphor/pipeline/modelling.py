@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import pyarrow.compute as pc
-from scipy import sparse
-
-from metaphor.clustering.hgfc import Level, hgfc, paper_rule, shrinking_rule
+from metaphor.clustering import methods
+from metaphor.clustering.hgfc import Level
+from metaphor.clustering.space import StoredSpace
 from metaphor.clustering.tables import hierarchy_tables
 from metaphor.errors import MetaphorError
 from metaphor.mappings import discovery, embedding
@@ -18,7 +17,6 @@ from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
 _CONCEPTS_VERSION = 1
-_CLUSTERS_PER_NOUN = 0.4  # as in the papers: 800 for 2,000
 
 
 def model_corpus(
@@ -62,16 +60,20 @@ def model_corpus(
     )
 
 
-def first_level_clusters(settings: Settings, nouns: int) -> int:
-    return min(nouns, settings.concepts.clusters or max(1, round(_CLUSTERS_PER_NOUN * nouns)))
-
-
 def check_memory(settings: Settings, nouns: int) -> None:
     """Refuse at once what would run out of memory after the counting."""
-    clusters = first_level_clusters(settings, nouns)
+    method = settings.concepts.method
+    clusters = methods.first_level_clusters(settings.concepts, nouns)
     edges = nouns * min(nouns, 2 * settings.similarity.neighbours or nouns)
     # A little above the measured peak: bytes for each noun and cluster, pair of clusters, and edge.
     needed = 40 * nouns * clusters + 24 * clusters**2 + 100 * edges
+    dense = needed + methods.BYTES_PER_PAIR * nouns**2
+    if methods.is_dense(method) and dense > memory():
+        raise MetaphorError(
+            f"The clusterer {method} holds every pair of nouns. For {nouns:,} nouns it needs about "
+            f"{dense / 2**30:,.0f} GB of memory, and this machine has {memory() / 2**30:.0f} GB. "
+            "Lower nouns.count, or set concepts.method to hgfc."
+        )
     if needed > memory():
         raise MetaphorError(
             f"{nouns:,} nouns in {clusters:,} clusters need about {needed / 2**30:,.0f} GB of "
@@ -82,29 +84,21 @@ def check_memory(settings: Settings, nouns: int) -> None:
 
 
 def _build_concepts(stage: Stage, run: StoredRun, settings: Settings) -> None:
-    vocabulary = run.read("vocabulary", ["noun", "frequency", "clustered"])
-    vocabulary = vocabulary.filter(vocabulary["clustered"])
-    nouns, edges, options = (
-        vocabulary["noun"].combine_chunks(),
-        run.read("similarity"),
-        settings.concepts,
-    )
-    ends = tuple(pc.index_in(edges[end], nouns).to_numpy() for end in ("noun", "neighbour"))
-    graph = sparse.csr_array((edges["similarity"].to_numpy(), ends), (len(nouns), len(nouns)))
-    clusters = first_level_clusters(settings, len(nouns))
-    rule = paper_rule if options.level_rule == "paper" else shrinking_rule(options.shrink)
-    stopping = {"iterations": options.iterations, "tolerance": options.tolerance}
+    space, options = StoredSpace(run), settings.concepts
+    clusters = methods.first_level_clusters(options, space.size)
     sizes: list[int] = []
+    noise: list[int] = []
 
     def levels() -> Iterator[Level]:
         with progress("Clustering", clusters) as report:
-            for level in hgfc(graph, clusters, rule, settings.seed, **stopping):
+            for level in methods.levels(space, options, settings.seed):
                 sizes.append(len(set(level.assignment.tolist())))
-                report(clusters - sizes[-1])
+                noise.append(level.noise)
+                report(max(0, clusters - sizes[-1]))
                 yield level
 
-    for name, table in hierarchy_tables(
-        levels(), nouns, vocabulary["frequency"].to_numpy()
-    ).items():
+    for name, table in hierarchy_tables(levels(), space.nouns, space.frequency).items():
         stage.write(run.folder, name, table)
-    stage.counters = {"concepts_by_level": sizes}
+    stage.counters = {"concepts_by_level": sizes} | (
+        {"noise_by_level": noise} if any(noise) else {}
+    )

@@ -1,0 +1,3 @@
+from tests.planted import modelless
+
+__all__ = ["modelless"]
