@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metaphor.api import Run, demo, extract, inspect, open, parse, run, status
+    from metaphor.api.jobs import demo, extract, inspect, open, parse, run, status
+    from metaphor.api.results import Run
     from metaphor.clustering.factorization import factorize
     from metaphor.errors import MetaphorError, UnavailableError
     from metaphor.similarity.divergence import jensen_shannon
@@ -29,6 +30,7 @@ __all__ = [
 _HOMES = {
     "MetaphorError": "errors",
     "UnavailableError": "errors",
+    "Run": "api.results",
     "factorize": "clustering.factorization",
     "jensen_shannon": "similarity.divergence",
 }
@@ -37,7 +39,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'metaphor' has no attribute {name!r}")
-    return getattr(import_module(f"metaphor.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"metaphor.{_HOMES.get(name, 'api.jobs')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """The relations between a noun and a predicate. Stored occurrences number them in this order."""
 
-RELATIONS = ("subj", "dobj", "iobj", "amod", "genitive", "compound", "nmod")
+FEATURE_RELATIONS = ("subj", "dobj", "iobj", "amod", "genitive", "compound", "nmod")
+RELATIONS = (*FEATURE_RELATIONS, "copula", "simile")  # The last two serve only to tag expressions.
 
 
 def feature_name(predicate: str, relation: str, preposition: str = "") -> str:

@@ -44,6 +44,7 @@ RoleName = Literal[
     "chain",
     "auxiliary",
     "passive_marker",
+    "predicative",
     "other",
 ]
 TagName = Literal[
@@ -57,6 +58,9 @@ TagName = Literal[
     "genitive",
     "passive",
     "possessive",
+]
+Clusterer = Literal[
+    "hgfc", "average", "complete", "ward", "dbscan", "hdbscan", "spectral", "bicluster", "cocluster"
 ]
 Method = Literal["transfer", "hgfc", "ward"]
 
@@ -82,6 +86,11 @@ class ExtractSettings(_Section):
     piece_bytes: Annotated[int, Field(ge=64, le=1 << 29)] = 48 << 20
 
 
+class SpellingSettings(_Section):
+    mode: Literal["modern", "stem", "keep"] = "modern"
+    table: str | None = None
+
+
 class NounSettings(_Section):
     count: Annotated[int, Field(ge=2)] = 2000
     source: str | None = None
@@ -105,6 +114,7 @@ class SimilaritySettings(_Section):
 
 
 class ConceptSettings(_Section):
+    method: Clusterer = "hgfc"
     clusters: PositiveInt | None = None
     level_rule: Literal["shrink", "paper"] = "shrink"
     shrink: Annotated[float, Field(gt=0, lt=1)] = 0.5
@@ -134,6 +144,7 @@ class Settings(_Section):
     input: InputSettings = InputSettings()
     parse: ParseSettings = ParseSettings()
     extract: ExtractSettings = ExtractSettings()
+    spelling: SpellingSettings = SpellingSettings()
     nouns: NounSettings = NounSettings()
     similarity: SimilaritySettings = SimilaritySettings()
     concepts: ConceptSettings = ConceptSettings()
@@ -174,6 +185,9 @@ _OPTIONS = {
     "layout": "input.layout",
     "model": "parse.model",
     "proper_names": "extract.proper_names",
+    "spelling": "spelling.mode",
+    "spelling_table": "spelling.table",
+    "clusterer": "concepts.method",
     "nouns": "nouns.count",
     "nouns_from": "nouns.source",
     "words": "nouns.words",

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from metaphor.cli import asking, building, checking, keeping
+from metaphor.cli import asking, building, checking, clusterers, keeping, research
 
 app = typer.Typer(
     help="Find conceptual metaphors, such as POVERTY IS A DISEASE, in a corpus.",
@@ -24,7 +24,8 @@ for panel, commands in {
         asking.score,
         asking.table,
     ),
-    "Check it": (checking.evaluate, checking.judge),
+    "Compare and count": (research.tag, research.compare, research.trends, research.features),
+    "Check it": (checking.evaluate, checking.judge, clusterers.clusterers),
     "Keep it": (keeping.status, keeping.snapshot, keeping.freeze, keeping.unfreeze),
 }.items():
     for command in commands:

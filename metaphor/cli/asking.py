@@ -8,31 +8,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from metaphor.cli import output
+from metaphor.cli.options import Concept, Context, RunArgument, Where, questions
 from metaphor.cli.output import Format, FormatOption, note
 from metaphor.errors import MetaphorError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from metaphor.mappings.questions import Questions
-
-RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder.")]
 Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="Several words pool into one.")]
 Method = Annotated[str | None, typer.Option(help="transfer (the default), hgfc or ward.")]
 Top = Annotated[int, typer.Option(min=1, help="The most rows to give.")]
 MinScore = Annotated[float | None, typer.Option(help="Leave out weaker rows: 0.35 for transfer.")]
 
 
-def questions(run: str) -> Questions:
-    from metaphor.mappings.questions import Questions
-    from metaphor.store.reader import StoredRun
-
-    return Questions(StoredRun.open(run), note)
-
-
 def mappings(run: RunArgument, top: Top = 20, form: FormatOption = Format.table) -> None:
     """The corpus's strongest metaphors."""
-    found = questions(run).run.read("mappings")[:top]
+    found = questions(run).mappings()[:top]
     _show_ranked(found, form, "The strongest metaphors", found["name"].to_pylist())
 
 
@@ -78,27 +69,34 @@ def _show_ranked(
 
 def examples(
     run: RunArgument,
-    source: Annotated[str, typer.Argument(help="A word, or several with commas.")],
-    target: Annotated[str, typer.Argument(help="A word, or several with commas.")],
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE TARGET", help="Each a word, or several with commas."),
+    ] = None,
+    source: Annotated[str | None, typer.Option(help="In place of SOURCE.")] = None,
+    target: Annotated[str | None, typer.Option(help="In place of TARGET.")] = None,
+    where: Where = None,
     top: Top = 10,
     every: Annotated[
         bool, typer.Option("--all", help="Every hit, in the order of the text.")
     ] = False,
-    context: Annotated[int, typer.Option(min=0, max=100, help="Sentences on each side.")] = 0,
-    concept: Annotated[
-        bool, typer.Option("--concept", help="Add the target's whole concept.")
-    ] = False,
+    context: Context = 0,
+    concept: Concept = False,
     method: Method = None,
     form: FormatOption = Format.table,
 ) -> None:
     """The sentences behind a mapping."""
     from rich.text import Text
 
+    given = iter(words or [])
+    source, target = source or next(given, None), target or next(given, None)
+    if not source or not target or next(given, None):
+        raise MetaphorError("Give one source and one target: metaphor examples RUN disease poverty")
     found = questions(run).examples(
-        source, target, None if every else top, context, concept, method
+        source, target, None if every else top, context, concept, method, where
     )
     if not len(found):
-        note(f"'{target}' takes none of the predicates of '{source}' in this corpus.")
+        note(f"'{target}' takes none of the predicates of '{source}' in these documents.")
     if output.export([found], form):
         return
     out, metadata = (

@@ -26,6 +26,7 @@ Model = Annotated[str | None, typer.Option(help="The spaCy model for raw text.")
 Word = Annotated[list[str] | None, typer.Option(help="A noun or term to add. Repeat for several.")]
 Names = Annotated[bool | None, typer.Option("--proper-names", help="Count names as nouns.")]
 Vectors = Annotated[str | None, typer.Option(help="`corpus` for no model, or your own vectors.")]
+SpellingMode = Annotated[str | None, typer.Option(help="modern (the default), stem or keep.")]
 Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Any setting: nouns.count=500"),
@@ -68,6 +69,8 @@ def run(
     balance: Annotated[
         str | None, typer.Option(metavar="RUN", help="A general corpus's run.")
     ] = None,
+    spelling: SpellingMode = None,
+    clusterer: Annotated[str | None, typer.Option(help="hgfc, ward, spectral, ...")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
     until: Annotated[
         str, typer.Option(metavar="STAGE", help="Stop after extract, similarity or concepts.")
@@ -89,6 +92,8 @@ def run(
         proper_names=proper_names,
         vectors=vectors,
         balance=balance,
+        spelling=spelling,
+        clusterer=clusterer,
         seed=seed,
     )
     _run(inputs, out, settings, until)
@@ -107,12 +112,19 @@ def extract(
     model: Model = None,
     word: Word = None,
     proper_names: Names = None,
+    spelling: SpellingMode = None,
     changes: Set = None,
 ) -> None:
     """Only count which predicates take which nouns."""
     options = {"metadata": metadata, "encoding": encoding, "model": model, "words": word}
     settings = _settings(
-        config, changes, lang=lang, proper_names=proper_names, layout=layout, **options
+        config,
+        changes,
+        lang=lang,
+        proper_names=proper_names,
+        layout=layout,
+        spelling=spelling,
+        **options,
     )
     _run(inputs, out, settings, "extract")
 

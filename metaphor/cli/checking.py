@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.asking import RunArgument, questions
+from metaphor.cli.options import (
+    Concept,
+    LeastScore,
+    RunArgument,
+    Target,
+    Where,
+    questions,
+    selection,
+)
 from metaphor.cli.output import Format, FormatOption, note
 from metaphor.errors import MetaphorError
 
@@ -42,8 +50,19 @@ def judge(
         typer.Option("--source", help="Sources to ask about; without any, the strongest mappings."),
     ] = None,
     methods: Methods = None,
+    expressions: Annotated[
+        bool, typer.Option("--expressions", help="Sample tagged expressions, not mappings.")
+    ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Sample expressions from each group.")
+    ] = None,
+    target: Target = None,
+    where: Where = None,
+    concept: Concept = False,
+    min_score: LeastScore = None,
     top: Annotated[
-        int | None, typer.Option(min=1, help="Rows: 5 a source, or 20 mappings.")
+        int | None,
+        typer.Option(min=1, help="Rows: 5 a source or 20 mappings; 30 a group or 100 expressions."),
     ] = None,
     form: FormatOption = Format.table,
 ) -> None:
@@ -54,7 +73,16 @@ def judge(
         raise MetaphorError(
             "Give --out SHEET to write a blank sheet, or filled sheets to read them."
         )
-    if out:
+    if out and (expressions or by or target or where):
+        from metaphor.evaluation.sampling import write_sample
+
+        asked = selection(sources, target, where, concept, min_score)
+        note(
+            f"Wrote {write_sample(questions(run), out, asked, by, top)} expressions to {out}. Each "
+            "judge fills a copy: 1 under `accept` if the marked words are a metaphor from that "
+            "source; else 0."
+        )
+    elif out:
         count = write_sheet(questions(run), out, sources or [], methods, top)
         note(
             f"Wrote {count} mappings to {out}. Each judge fills a copy: 1 under `accept` if the "

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.asking import RunArgument, questions
+from metaphor.cli.options import RunArgument, questions
 from metaphor.cli.output import Format, FormatOption
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.asking import RunArgument
+from metaphor.cli.options import RunArgument
 from metaphor.cli.output import Format, FormatOption, note, plain
 
 Name = Annotated[str, typer.Argument(help="The snapshot's name, such as paper-2027.")]

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _MOST_ROWS = 50
+_CELLS_AT_ONCE = 1 << 20
 _AROUND = 45  # characters of a sentence on each side of its marked words
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -54,6 +55,12 @@ def export(tables: Iterable[pa.Table], form: Format) -> bool:
         sys.stdout.buffer.write(text.encode())
     sys.stdout.buffer.flush()
     return True
+
+
+def in_pieces(table: pa.Table) -> Iterable[pa.Table]:
+    """Text is made a piece at a time, so that a large table is never all Python objects."""
+    rows = max(1, _CELLS_AT_ONCE // table.num_columns)
+    return (table[start : start + rows] for start in range(0, max(1, len(table)), rows))
 
 
 def show(tables: Iterable[pa.Table], form: Format, most: int | None = _MOST_ROWS) -> None:
@@ -114,21 +121,29 @@ def sentence(marked: str, shorten: bool = False) -> Text:
 def show_mappings(rows: list[dict[str, Any]], titles: Sequence[str]) -> None:
     from rich.text import Text
 
-    out = console()
     for row, title in zip(rows, titles, strict=True):
         facts = f"score {row['score']:.3g}, {row['count']:,} hit{'s' * (row['count'] != 1)}"
         if row.get("doubtful"):
             facts += "; doubtful, may be literal"
         if "stability" in row:
             facts += f", stability {row['stability']:.2f}"
-        out.print(
-            Text.assemble(f"{row['rank']:>2}. ", (plain(title), "bold"), (f"  {facts}", "dim"))
-        )
-        for line in (
-            Text(plain(row["nouns"])),
+        lines = [
+            row["nouns"],
             Text.assemble(("through ", "dim"), plain(row["predicates"][:6])),
             sentence(row["example"], True).append(f" ({plain(row['document'])})", "dim"),
+        ]
+        entry(f"{row['rank']:>2}. {title}", facts, lines)
+
+
+def entry(title: str, facts: str, lines: Sequence[object]) -> None:
+    """A heading, with lines indented below it."""
+    from rich.text import Text
+
+    out = console()
+    out.print(Text.assemble((plain(title), "bold"), (f"  {facts}", "dim")))
+    for line in filter(None, lines):
+        for wrapped in (line if isinstance(line, Text) else Text(plain(line))).wrap(
+            out, out.width - 4
         ):
-            for wrapped in line.wrap(out, out.width - 4):
-                wrapped.rstrip()
-                out.print(Text("    ") + wrapped)
+            wrapped.rstrip()
+            out.print(Text("    ") + wrapped)

@@ -20,6 +20,10 @@ class Language:
     agent: Sequence[str] = ()
     accusative: Sequence[str] = ()
     main_verbs: Sequence[str] = ()
+    like: Sequence[str] = ()
+    negations: Sequence[str] = ()
+    only: Sequence[str] = ()
+    joints: Sequence[str] = ()
 
 
 @cache

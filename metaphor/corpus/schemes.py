@@ -32,6 +32,7 @@ class Role(IntFlag):
     CHAIN = auto()  # auxiliary -> the verb below it
     AUXILIARY = auto()  # verb -> its auxiliary
     PASSIVE_MARKER = auto()
+    PREDICATIVE = auto()  # copula -> what the subject is said to be
 
 
 class Tag(IntFlag):

@@ -72,7 +72,7 @@ def analyse(
     schemes: tuple[Scheme, ...],
     language: Language,
     proper_names: bool,
-    spelling: Spelling = Spelling("keep"),  # noqa: B008  It is frozen.
+    spelling: Spelling,
 ) -> Analysed:
     words, lemmas = batch.words, Lemmas()
     missing = pc.is_in(words["lemma"], pa.array(_NO_LEMMA))

@@ -8,7 +8,7 @@ import pyarrow as pa
 from metaphor.corpus.inputs import InputFile, no_longer_readable
 from metaphor.corpus.pieces import Piece, cut
 from metaphor.counting.ledger import Ledger
-from metaphor.counting.parts import Recipe, extract_task
+from metaphor.counting.parts import VERSION, Recipe, extract_task
 from metaphor.counting.sums import noun_ranges, sum_task
 from metaphor.relations import RELATIONS
 from metaphor.runtime.spark import Spark
@@ -57,6 +57,8 @@ def extract(
     stage.files += [f"parts/{f}" for r in receipts for f in (*r["files"], receipt_path(r))]
     stage.counters = ledger.counters() | {
         "files": len(files),
+        "parts_version": VERSION,
+        "spelling_table": dict(recipe.spelling.table),
         "files_read": len({piece.file.url for piece in todo.values()}),
     }
     _sum(stage, folder, ledger, spark)

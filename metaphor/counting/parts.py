@@ -1,12 +1,13 @@
 """The extract task: pieces of files in, parts out.
 
-A part holds one block of text as five tables that refer to each other by row number:
+A part holds one block of text as tables that refer to each other by row number:
 
     lexicon      its lemmas, sorted
     occurrences  each relation, sorted by noun: lemma rows, sentence row, character offsets
     mentions     how often each segment names each noun
     sentences    the text
     segments     the stretches of sentences that belong to one document
+    long_nouns   in a language with closed compounds, each long noun as an occurrence with itself
 """
 
 from collections import Counter
@@ -23,15 +24,18 @@ from metaphor.corpus.blocks import Block, read_blocks
 from metaphor.corpus.languages import language
 from metaphor.corpus.pieces import Piece
 from metaphor.corpus.schemes import Tag, schemes
+from metaphor.corpus.spelling import Spelling
 from metaphor.counting.analysed import Analysed, analyse
 from metaphor.counting.duplicates import sketches
-from metaphor.counting.rules import Occurrences, find_occurrences
+from metaphor.counting.respelling import respell
+from metaphor.counting.rules import COMPOUND, Occurrences, find_occurrences
 from metaphor.counting.terms import join_terms
 from metaphor.store import paths
 from metaphor.store.parquet import write_table
 from metaphor.store.receipts import Receipt, write_receipt
 
-VERSION = 1
+VERSION = 2
+_SHORTEST_COMPOUND = 6  # letters
 _PACKED = "DELTA_BINARY_PACKED"
 _SPLIT = "BYTE_STREAM_SPLIT"
 
@@ -44,7 +48,8 @@ class Recipe:
     proper_names: bool
     terms: tuple[str, ...]
     piece_bytes: int
-    scheme: str = ""  # a user's own, as JSON
+    scheme: str  # a user's own, as JSON
+    spelling: Spelling
 
     @property
     def key(self) -> str:
@@ -53,10 +58,15 @@ class Recipe:
 
 def count_block(block: Block, recipe: Recipe) -> tuple[Analysed, Occurrences]:
     analysed = analyse(
-        block.batch, schemes(recipe.scheme), language(recipe.lang), recipe.proper_names
+        block.batch,
+        schemes(recipe.scheme),
+        language(recipe.lang),
+        recipe.proper_names,
+        recipe.spelling,
     )
     join_terms(analysed, recipe.terms)
-    return analysed, find_occurrences(analysed, language(recipe.lang))
+    found = find_occurrences(analysed, language(recipe.lang))
+    return analysed, respell(analysed, found, recipe.spelling, recipe.lang)
 
 
 def schemes_found(analysed: Analysed, recipe: Recipe) -> dict[str, int]:
@@ -72,7 +82,8 @@ def extract_task(folder: str, recipe: Recipe, pieces: list[Piece]) -> Receipt:
     parts, files, broken, unknown = [], [], [], Counter[str]()
     for number, block in enumerate(read_blocks(pieces, recipe.piece_bytes, lines)):
         analysed, found = count_block(block, recipe)
-        tables = _tables(analysed, found, _segments(analysed, found, block))
+        compounding = bool(language(recipe.lang).joints)
+        tables = _tables(analysed, found, _segments(analysed, found, block), compounding)
         for table_name, (table, options) in tables.items():
             files.append(f"{name}-{number}.{table_name}.parquet")
             write_table(f"{folder}/{files[-1]}", table, **{"compression_level": 1, **options})
@@ -133,7 +144,7 @@ def _segments(analysed: Analysed, found: Occurrences, block: Block) -> pa.Table:
 
 
 def _tables(
-    analysed: Analysed, found: Occurrences, segments: pa.Table
+    analysed: Analysed, found: Occurrences, segments: pa.Table, compounding: bool
 ) -> dict[str, tuple[pa.Table, dict[str, Any]]]:
     """Each table of a part, with the options that write it small and fast."""
     batch = analysed.batch
@@ -145,6 +156,29 @@ def _tables(
     keys, counts = np.unique(keys, return_counts=True)
     mentions = {"noun": keys >> 32, "segment": keys & 0xFFFFFFFF, "count": counts}
 
+    plain = {"use_dictionary": False, "write_statistics": False}
+    tables = {
+        "lexicon": (lexicon, plain | {"rows_per_group": 1 << 20}),
+        "occurrences": _occurrences(analysed, found, row_of),
+        "mentions": _integers(mentions, rising=("noun", "segment")),
+        "sentences": (
+            pa.table({"text": batch.text}),
+            plain | {"rows_per_group": 512, "compression_level": -1},
+        ),
+        "segments": (segments, plain),
+    }
+    if compounding:
+        long = nouns[batch.end[nouns] - batch.start[nouns] >= _SHORTEST_COMPOUND]
+        relation, none = np.full(len(long), COMPOUND), np.zeros_like(long)
+        alone = Occurrences(long, long, relation, analysed.lemma[long], none, found.negated)
+        tables["long_nouns"] = _occurrences(analysed, alone, row_of)
+    return tables
+
+
+def _occurrences(
+    analysed: Analysed, found: Occurrences, row_of: Ints
+) -> tuple[pa.Table, dict[str, Any]]:
+    batch = analysed.batch
     # Sorting the noun and the row as one integer is several times faster than an argsort.
     noun = row_of[analysed.lemma[found.noun_token]].astype(np.int64)
     rows = np.arange(len(noun))
@@ -163,18 +197,9 @@ def _tables(
         "noun_length": batch.end[noun_token] - noun_start,
         "predicate_shift": predicate_start - noun_start,
         "predicate_length": batch.end[predicate_token] - predicate_start,
+        "negated": found.negated[noun_token] | found.negated[predicate_token],
     }
-    plain = {"use_dictionary": False, "write_statistics": False}
-    return {
-        "lexicon": (lexicon, plain | {"rows_per_group": 1 << 20}),
-        "occurrences": _integers(occurrences, rising=("noun", "sentence")),
-        "mentions": _integers(mentions, rising=("noun", "segment")),
-        "sentences": (
-            pa.table({"text": batch.text}),
-            plain | {"rows_per_group": 512, "compression_level": -1},
-        ),
-        "segments": (segments, plain),
-    }
+    return _integers(occurrences, rising=("noun", "sentence"))
 
 
 def _lexicon(analysed: Analysed, nouns: Ints, found: Occurrences) -> tuple[pa.Table, Ints]:

@@ -9,9 +9,10 @@ from metaphor.arrays import Ints, Mask, spans
 from metaphor.corpus.languages import Language
 from metaphor.corpus.schemes import Role, Tag
 from metaphor.counting.analysed import Analysed
+from metaphor.counting.figures import Figures
 from metaphor.relations import RELATIONS
 
-SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND, NMOD = range(len(RELATIONS))
+SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND, NMOD, COPULA, SIMILE = range(len(RELATIONS))
 _LONGEST_CHAIN = 6  # "would have been being built" has four auxiliaries
 
 
@@ -21,6 +22,7 @@ class Occurrences(NamedTuple):
     relation: Ints
     predicate: Ints  # a lemma's number, with the verb's particle
     preposition: Ints
+    negated: Mask  # for each token, not each occurrence
 
 
 class _Links(NamedTuple):
@@ -57,9 +59,13 @@ class _Rules:
     def occurrences(self) -> Occurrences:
         self._verb_relations()
         self._noun_relations()
+        figures = Figures(self.tokens, self.language)
+        for (x, y), kind in (figures.identities(), COPULA), (figures.similes(), SIMILE):
+            self._add(_Links(y, x, np.full_like(x, -1)), kind)
         noun, predicate, relation, preposition = map(np.concatenate, zip(*self.found, strict=True))
         lemma = self._with_particles(predicate, relation)
-        return Occurrences(noun, predicate, relation, lemma, self._lemma_of(preposition))
+        preposition = self._lemma_of(preposition)
+        return Occurrences(noun, predicate, relation, lemma, preposition, figures.negated())
 
     def _verb_relations(self) -> None:
         subjects = self._of_verbs(self._direct(Role.SUBJECT))

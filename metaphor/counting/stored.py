@@ -1,19 +1,24 @@
 """Reading a run's parts back: occurrences, their documents and their sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metaphor.arrays import Ints
+from metaphor.arrays import Ints, Mask
 from metaphor.relations import RELATIONS
 from metaphor.store.parquet import groups_holding, open_table, read_table
 from metaphor.store.reader import StoredRun
 
 PAIR = ["noun", "relation", "predicate", "preposition"]
+# From pairs and their hits, to the hits that count.
+Allows = Callable[[pa.Table, pa.Table], Mask]
+_PARTS_AT_ONCE = 64  # about 100 million tokens
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Part:
         segment = np.searchsorted(first, sentence_rows, side="right") - 1
         return document[segment], before[segment] + sentence_rows - first[segment] + 1
 
-    def find(self, pairs: pa.Table) -> pa.Table:
+    def find(self, pairs: pa.Table, among: str) -> pa.Table:
         """The occurrences of distinct pairs, each with its row in `pairs`."""
         noun, predicate, preposition = (
             pc.index_in(pairs[name], self.lexicon).fill_null(-1).to_numpy()
@@ -46,12 +51,15 @@ class Part:
         relation = pc.index_in(pairs["relation"], pa.array(RELATIONS)).to_numpy()
         rows = np.flatnonzero((noun >= 0) & (predicate >= 0) & (preposition >= 0))
         wanted = self._keys(noun[rows], relation[rows], predicate[rows], preposition[rows])
-        with open_table(f"{self.url}.occurrences.parquet") as file:
+        with open_table(f"{self.url}.{among}.parquet") as file:
             groups = groups_holding(file, [(row, row) for row in np.unique(noun[rows]).tolist()])
             table = file.read_row_groups(groups, use_threads=False)
         keys = self._keys(*(table[name].to_numpy() for name in PAIR))
         match = pc.index_in(pa.array(keys), pa.array(wanted))
-        found = self._placed(table.filter(match.is_valid()))
+        table = table.filter(match.is_valid())
+        flagged = "negated" in table.column_names  # Parts of version 1 lack it.
+        negated = table["negated"].cast(pa.bool_()) if flagged else pa.nulls(len(table), pa.bool_())
+        found = self._placed(table).append_column("negated", negated)
         return _counted_once(
             found.add_column(0, "pair", pa.array(rows[match.drop_null().to_numpy()]))
         )
@@ -85,17 +93,17 @@ class Part:
             table = table.add_column(2 + index, name, spelling.take(stored[name]))
         return _counted_once(table)
 
+    def mention_counts(self) -> tuple[Ints, Ints, Ints]:
+        """Rows of the lexicon, documents and counts."""
+        noun, segment, count = (column.to_numpy() for column in self.read("mentions"))
+        numbers, documents = (self.segments[name].to_numpy() for name in ("segment", "document"))
+        document = documents[np.searchsorted(numbers, segment)]
+        kept = document >= 0
+        return noun[kept], document[kept], count[kept].astype(np.int64)
+
     def mentions(self) -> pa.Table:
-        stored = self.read("mentions")
-        segment = pc.index_in(stored["segment"], self.segments["segment"].combine_chunks())
-        table = pa.table(
-            {
-                "document": self.segments["document"].take(segment),
-                "noun": self.lexicon.take(stored["noun"]),
-                "count": stored["count"].cast(pa.int64()),
-            }
-        )
-        return _counted_once(table)
+        noun, document, count = self.mention_counts()
+        return pa.table({"document": document, "noun": self.lexicon.take(noun), "count": count})
 
     def sentences(self) -> pa.Table:
         text = self.read("sentences")["text"]
@@ -113,8 +121,8 @@ class Part:
 class Corpus:
     """The counted text of a run. Documents are named by their row in its documents table."""
 
-    def __init__(self, run: StoredRun) -> None:
-        self.run = run
+    def __init__(self, run: StoredRun, allows: Allows | None = None) -> None:
+        self.run, self._allows = run, allows
         self._segments = run.read("segments")
         runs = pc.run_end_encode(self._segments["part"].combine_chunks())
         self._ends = runs.run_ends.to_numpy()
@@ -127,6 +135,20 @@ class Corpus:
     def parts(self) -> Iterator[Part]:
         """In the order of their names, which are hashes: a prefix is spread over the corpus."""
         return map(self.part, range(len(self._urls)))
+
+    def find(self, pairs: pa.Table, closed: bool = False) -> Iterator[pa.Table]:
+        """The allowed occurrences of distinct pairs, from some parts at a time.
+
+        Pairs that are `closed` compounds are found as the one `word` that each is written as.
+        """
+        parts, sought, among = self.parts(), pairs, "occurrences"
+        if closed:
+            columns = [pairs[name] for name in ("word", "relation", "word", "preposition")]
+            sought, among = pa.table(columns, PAIR), "long_nouns"
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            while batch := list(islice(parts, _PARTS_AT_ONCE)):
+                hits = pa.concat_tables(pool.map(lambda part: part.find(sought, among), batch))
+                yield hits.filter(self._allows(pairs, hits)) if self._allows else hits
 
     def texts(self, document: Ints, sentence: Ints) -> list[str]:
         """The text of sentences, each given by its document and its number there."""

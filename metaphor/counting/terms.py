@@ -20,17 +20,19 @@ def join_terms(analysed: Analysed, terms: Sequence[str]) -> None:
     tokens = np.flatnonzero(~lemmas.among(analysed.lemma, ["-"]))
     form = lemmas.add_column(batch.words["form"])[batch.word[tokens]]
     lemma, free = analysed.lemma[tokens], np.ones(len(tokens), bool)
+    parsed = analysed.as_parsed[batch.word[tokens]]
     head = np.full(len(batch.word), -1)
     head[batch.dependent] = batch.head
 
     words = {term: lemmas.add(re.split(r"[ -]+", term)) for term in terms}
     firsts = [numbers[0] for numbers in words.values()]
-    candidates = np.flatnonzero(np.isin(form, firsts) | np.isin(lemma, firsts))
+    candidates = np.flatnonzero(np.isin([form, parsed, lemma], firsts).any(axis=0))
     for term in sorted(terms, key=lambda term: (-len(words[term]), term)):
         starts = candidates[candidates + len(words[term]) <= len(tokens)]
         for step, number in enumerate(words[term]):
             at = starts + step
-            starts = starts[free[at] & ((form[at] == number) | (lemma[at] == number))]
+            same = (form[at] == number) | (parsed[at] == number) | (lemma[at] == number)
+            starts = starts[free[at] & same]
         places = starts[:, None] + np.arange(len(words[term]))
         spans = tokens[places]
         outward = (head[spans] < spans[:, :1]) | (head[spans] > spans[:, -1:])

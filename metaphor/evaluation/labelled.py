@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from metaphor.arrays import Floats, Mask
+from metaphor.arrays import Floats, Mask, spans
 from metaphor.corpus.sheets import column_key
 from metaphor.errors import MetaphorError
-from metaphor.mappings.pairs import THRESHOLD, Pairs, arguments, metaphoricity, pairs_in, read_pairs
+from metaphor.mappings.pairs import pairs_in, read_pairs
 from metaphor.mappings.questions import Questions
+from metaphor.mappings.scoring import THRESHOLD, Pairs
+from metaphor.mappings.transfer import Transfer
 from metaphor.relations import RELATIONS
 from metaphor.store import paths
 
@@ -57,19 +59,27 @@ def _column(table: pa.Table, name: str, default: str) -> NDArray[np.str_]:
 
 def _scores(questions: Questions, pairs: Pairs, method: str) -> Floats:
     if method == "transfer":
-        return np.nan_to_num(metaphoricity(questions.transfer, pairs)[0])
+        return np.nan_to_num(questions.scorer.score(pairs).score)
     # The papers' way: the predicate's most typical noun is the source, and the graph links it.
     profiles, ranking = questions.profiles, questions.baselines[method]
     scores = np.zeros(len(pairs.noun), np.float32)
     for row, (predicate, noun) in enumerate(zip(pairs.predicate, pairs.noun, strict=True)):
-        target = profiles.row_of.get(noun)
+        target = profiles.row_of.get(pairs.words[noun])
         if target is not None and profiles.clustered[target]:
-            taken = (
-                arguments(questions.transfer, pairs.relation[[row]], [predicate])[0]
-                * profiles.clustered
-            )
+            taken = _arguments(questions.transfer, pairs.relation[row], pairs.words[predicate])
+            taken *= profiles.clustered
             scores[row] = ranking.link(int(taken.argmax()), target) if taken.any() else 0
     return scores
+
+
+def _arguments(transfer: Transfer, relation: int, predicate: str) -> Floats:
+    """How strongly each noun takes a predicate in a relation."""
+    profiles, word = transfer.profiles, transfer.lexicon.row_of.get(predicate, -1)
+    features = np.flatnonzero((transfer.feature_word == word) & (transfer.relation == relation))
+    entries = spans(profiles.feature_start, features)[0]
+    taken = np.zeros(len(profiles.nouns), np.float32)
+    np.maximum.at(taken, profiles.noun[entries], profiles.pooled[entries])
+    return taken
 
 
 def best_threshold(scores: Floats, truth: Mask) -> float:

@@ -12,13 +12,14 @@ from metaphor.arrays import Floats, Ints, unit
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models, traits
 from metaphor.mappings.cooccurrence import corpus_vectors
-from metaphor.mappings.lexicon import centred, column_of, matrix_of
+from metaphor.mappings.fields import field_words
+from metaphor.mappings.lexicon import centred, column_of, matrix_of, stored_embeddings
 from metaphor.runtime.progress import progress
 from metaphor.store import paths
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 1
+VERSION = 2
 _STEP = 1024  # words between two updates of the progress bar
 _PLAIN: dict[str, Any] = {
     "compression": "none",
@@ -66,6 +67,11 @@ def build_vectors(
         # Kept as the model gave them, so that a rerun looks up only its new words.
         given = column_of(_embed(spelled, name, stage.counters, previous))
         stage.write(run.folder, "embeddings", pa.table({"word": words, "vector": given}), **_PLAIN)
+        # With these at hand, tagging needs no model.
+        others = sorted(field_words(run.settings["lang"]).keys() - set(spelled))
+        extra = column_of(_embed([*others, spelled[0]], name, stage.counters, previous))
+        table = pa.table({"word": pa.array(others, pa.string()), "vector": extra[:-1]})
+        stage.write(run.folder, "field_embeddings", table, **_PLAIN)
         pretrained = centred(matrix_of(given))[0]
         columns["model"] = column_of(pretrained)
         stage.counters["coverage"] = _coverage(pretrained[clustered], name)
@@ -85,9 +91,9 @@ def _embed(
     known: dict[str, Floats] = {}
     earlier = previous.counters("vectors") if previous else {}
     same = all(earlier.get(key) == counters[key] for key in ("vectors", "version"))
-    if previous and same and previous.has("embeddings"):
-        table = previous.read("embeddings")
-        known = dict(zip(table["word"].to_pylist(), matrix_of(table["vector"]), strict=True))
+    for table in "embeddings", "field_embeddings":
+        if previous and same and previous.has(table):
+            known |= stored_embeddings(previous, table)
     missing = sorted((word for word in words if word not in known), key=len)
     step = _STEP if models.is_encoder(name) else len(words)
     with progress("Looking up word vectors", len(missing)) as report:

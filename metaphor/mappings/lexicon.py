@@ -37,12 +37,17 @@ def matrix_of(column: pa.ChunkedArray | pa.Array) -> Floats:
         column.type.byte_width,
     )
     values = np.frombuffer(array.buffers()[1], "<i2", len(array) * size // 2, array.offset * size)
-    return np.multiply(values.reshape(len(array), -1), 1 / _FULL_SCALE, dtype=np.float32)
+    return np.multiply(values.reshape(len(array), size // 2), 1 / _FULL_SCALE, dtype=np.float32)
 
 
 def regression(x: Floats, y: Floats, penalty: float = 5) -> Floats:
     """The ridge regression weights that best give y from x."""
     return np.asarray(np.linalg.solve(x.T @ x + penalty * np.eye(x.shape[1]), x.T @ y), np.float32)
+
+
+def stored_embeddings(run: StoredRun, name: str) -> dict[str, Floats]:
+    table = run.read(name)
+    return dict(zip(table["word"].to_pylist(), matrix_of(table["vector"]), strict=True))
 
 
 class Traits(NamedTuple):
@@ -102,7 +107,7 @@ class Lexicon:
         for values in found:
             values[unknown] = 0
         if len(unknown) and self.model_name != models.CORPUS_ONLY:
-            fresh = models.load(self.model_name)([words[row] for row in unknown.tolist()])
+            fresh = self._embed([words[row] for row in unknown.tolist()])
             mean = centred(matrix_of(self._run.read("embeddings", ["vector"])["vector"]))[1]
             found.model[unknown] = centred(fresh, mean)[0]
             known = self.meanings
@@ -110,3 +115,10 @@ class Lexicon:
             weights = regression(known.model, known.trait_columns - usual)
             found.trait_columns[unknown] = usual + found.model[unknown] @ weights
         return found
+
+    def _embed(self, words: list[str]) -> Floats:
+        stored = "field_embeddings" in self._run.tables
+        known = stored_embeddings(self._run, "field_embeddings") if stored else {}
+        if missing := [word for word in words if word not in known]:
+            known |= zip(missing, models.load(self.model_name)(missing), strict=True)
+        return np.array([known[word] for word in words])

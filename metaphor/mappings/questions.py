@@ -9,16 +9,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaphor.arrays import Mask
+from metaphor.corpus.spelling import respelled_query
 from metaphor.counting.stored import DERIVED_TABLES, Corpus
 from metaphor.errors import MetaphorError
 from metaphor.mappings import evidence, ranking
 from metaphor.mappings.baselines import Membership, Ward
+from metaphor.mappings.documents import Documents, Where
+from metaphor.mappings.domains import Sources, Targets
+from metaphor.mappings.judgement import Judgement, read_judgement
 from metaphor.mappings.lexicon import Lexicon
 from metaphor.mappings.lookup import Words, looks_mistyped, spelled, why_missing
 from metaphor.mappings.profiles import Profiles, question_level
+from metaphor.mappings.reviewing import is_rejected, own_name, reviewed_mappings
 from metaphor.mappings.rows import ROW_FIELDS, Row, describe
+from metaphor.mappings.scoring import Scorer
 from metaphor.mappings.transfer import Transfer
+from metaphor.store.annotations import JUDGEMENT
 from metaphor.store.reader import StoredRun
+from metaphor.store.snapshots import read_snapshot
 from metaphor.text import loosely
 
 METHODS = ("transfer", "hgfc", "ward")
@@ -39,8 +48,45 @@ class Questions:
         return Transfer(self.profiles, Lexicon(self.run))
 
     @cached_property
+    def judgement(self) -> Judgement:
+        return read_judgement(self.run)
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents(self.run)
+
+    @cached_property
     def corpus(self) -> Corpus:
-        return Corpus(self.run)
+        return self.corpus_where(None)
+
+    def corpus_where(self, where: Where | None) -> Corpus:
+        """Searches in it pass over other documents, and over rejected hits."""
+        if not where and not self.judgement.rejects_hits:
+            return Corpus(self.run)
+        kept, ids = self.documents.where(where), self.documents.table["id"].to_pylist()
+
+        def allows(pairs: pa.Table, hits: pa.Table) -> Mask:
+            return kept[hits["document"].to_numpy()] & self.judgement.allows(pairs, hits, ids)
+
+        return Corpus(self.run, allows)
+
+    @cached_property
+    def target_domains(self) -> Targets:
+        return Targets(self.frozen.transfer, self.judgement)
+
+    @cached_property
+    def frozen(self) -> "Questions":
+        """The result that scores pairs. In a frozen run, new text must move no old hit."""
+        name, folder = self.run.manifest.get("frozen_at"), self.run.folder
+        return (
+            Questions(StoredRun(folder, read_snapshot(folder, name)), self.note) if name else self
+        )
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        transfer = self.frozen.transfer
+        sources = Sources(transfer.lexicon, self.run.settings["lang"], self.judgement)
+        return Scorer(transfer, sources, self.target_domains, self.judgement)
 
     @cached_property
     def baselines(self) -> dict[str, Membership | Ward]:
@@ -55,10 +101,33 @@ class Questions:
 
     def spelled(self, words: Words) -> list[str]:
         """The words as the corpus spells them."""
-        known = self.profiles.row_of
-        return [
-            w if w in known else self._usual_spelling.get(loosely(w), w) for w in spelled(words)
-        ]
+        return list(dict.fromkeys(map(self._as_counted, spelled(words))))
+
+    def _as_counted(self, word: str) -> str:
+        if word in self.profiles.row_of:
+            return word
+        if found := self._usual_spelling.get(loosely(word)):
+            return found
+        table = self.run.counters("extract").get("spelling_table")
+        respelled = respelled_query(word, self.run.settings, table)
+        return respelled if respelled in self.profiles.row_of else word
+
+    def source_words(self, words: Words) -> list[str]:
+        """The name of one of the researcher's source domains stands for its words."""
+        own = self.judgement.sources
+        return self.spelled([each for word in spelled(words) for each in own.get(word, [word])])
+
+    def target_words(self, words: Words) -> list[str]:
+        """A name that the researcher gave stands for those of its nouns that the run has."""
+        found = []
+        for word in spelled(words):
+            own = word in self.judgement.targets or word in self.judgement.concepts.values()
+            nouns = self.spelled(self.target_domains.nouns(word)) if own else []
+            found += [noun for noun in nouns if noun in self.profiles.row_of] or nouns or [word]
+        return self.spelled(found)
+
+    def mappings(self) -> pa.Table:
+        return reviewed_mappings(self)
 
     def method(self, name: str | None) -> str:
         name = (name or self.run.settings["mappings"]["method"]).lower()
@@ -69,16 +138,21 @@ class Questions:
     def target_rows(
         self, words: list[str], method: str, top: int, min_score: float | None = None
     ) -> list[Row]:
-        if method != "transfer":
-            return _first(
-                self.baselines[method].rows(self._nouns(words, True), True), top, min_score or 0
-            )
-        return _first(ranking.target_rows(self.transfer, words), top, min_score)
+        rows: Iterable[Row]
+        if method == "transfer":
+            rows = ranking.target_rows(self.transfer, words)
+        else:
+            rows = self.baselines[method].rows(self._nouns(words, True), True)
+        kept = (row for row in rows if not is_rejected(self, words, [self._label(row)]))
+        return _first(kept, top, min_score if method == "transfer" else min_score or 0)
+
+    def _label(self, row: Row) -> str:
+        return self.profiles.nouns[row.nouns[0]]
 
     def targets(
         self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
     ) -> pa.Table:
-        method, words = self.method(method), self.spelled(words)
+        method, words = self.method(method), self.source_words(words)
         rows = self.target_rows(words, method, top, min_score)
         unknown = {w: why_missing(self.run, w) for w in words if w not in self.profiles.row_of}
         if len(unknown) == len(words) and not rows:
@@ -98,24 +172,28 @@ class Questions:
     def sources(
         self, words: Words, method: str | None = None, top: int = 5, min_score: float | None = None
     ) -> pa.Table:
-        method = self.method(method)
-        nouns = self._nouns(self.spelled(words), method != "transfer")
+        method, words = self.method(method), self.target_words(words)
+        nouns = self._nouns(words, method != "transfer")
         if method == "transfer":
-            return self.ranked(
-                _first(ranking.source_rows(self.transfer, nouns), top, min_score), method
-            )
-        return self.ranked(
-            _first(self.baselines[method].rows(nouns, False), top, min_score or 0), method
-        )
+            rows = ranking.source_rows(self.transfer, nouns)
+        else:
+            rows, min_score = self.baselines[method].rows(nouns, False), min_score or 0
+        kept = (row for row in rows if not is_rejected(self, [self._label(row)], words))
+        return self.ranked(_first(kept, top, min_score), method)
 
     def ranked(self, rows: list[Row], method: str) -> pa.Table:
-        strongest = [row.entries[0] for row in rows]
-        examples = evidence.one_example_each(self.corpus, self.profiles, strongest)
+        corpus, profiles = self.corpus, self.profiles
+        if self.judgement.rejects_hits:
+            found = evidence.counted_anew(corpus, profiles, [row.entries for row in rows])
+        else:
+            found = evidence.one_example_each(corpus, profiles, [row.entries[0] for row in rows])
         described = [
-            {"rank": rank, **describe(self.profiles, row), **example, "method": method}
-            for rank, (row, example) in enumerate(zip(rows, examples, strict=True), 1)
+            describe(profiles, row) | more | {"label": own_name(self, self._label(row))}
+            for row, more in zip(rows, found, strict=True)
         ]
-        return pa.Table.from_pylist(described, _RANKED)
+        attested = enumerate((row for row in described if row["count"]), 1)
+        ranked = [row | {"rank": rank, "method": method} for rank, row in attested]
+        return pa.Table.from_pylist(ranked, _RANKED)
 
     def examples(
         self,
@@ -125,9 +203,12 @@ class Questions:
         context: int = 0,
         concept: bool = False,
         method: str | None = None,
+        where: Where | None = None,
     ) -> pa.Table:
-        sources, method = self.spelled(source), self.method(method)
-        nouns = self._nouns(self.spelled(target), False)
+        sources, targets = self.source_words(source), self.target_words(target)
+        if is_rejected(self, sources, targets):
+            raise MetaphorError(f"{JUDGEMENT} rejects this mapping. Take it out to see its hits.")
+        method, nouns = self.method(method), self._nouns(targets, False)
         if concept:
             rows = self.target_rows(sources, method, len(self.profiles.nouns), 0)
             nouns = [
@@ -141,10 +222,11 @@ class Questions:
         else:
             entries = self.baselines[method].shared(self._nouns(sources, True), np.unique(nouns))
         enough = None if top is None else np.full(len(entries), -(-top // max(1, len(entries))) + 2)
-        hits = evidence.find_hits(self.corpus, self.profiles, entries, enough)
+        hits = evidence.find_hits(self.corpus_where(where), self.profiles, entries, enough)
         if top is not None:
-            hits = evidence.best_first(hits)[: _positive(top)]
-            if (total := int(self.profiles.count[entries].sum())) > len(hits):
+            filtered = where or self.judgement.rejects_hits
+            total = len(hits) if filtered else int(self.profiles.count[entries].sum())
+            if total > len(hits := evidence.best_first(hits)[: _positive(top)]):
                 self.note(f"{len(hits):,} of {total:,} hits; --all gives every one.")
         return evidence.concordance(self.corpus, self.profiles.pairs(entries), hits, context)
 
@@ -159,14 +241,22 @@ class Questions:
         ).combine_chunks()
         nouns, owner = pc.list_flatten(table["nouns"]), pc.list_parent_indices(table["nouns"])
         if word is not None:
-            asked = [self.profiles.nouns[noun] for noun in self._nouns(self.spelled(word), True)]
+            asked = [
+                self.profiles.nouns[noun] for noun in self._nouns(self.target_words(word), True)
+            ]
             wanted = pc.is_in(
                 owner, owner.filter(pc.is_in(nouns, pa.array(asked))).combine_chunks()
             )
             nouns, owner = nouns.filter(wanted), owner.filter(wanted)
         vocabulary = self.run.read("vocabulary")
         vocabulary = vocabulary.take(pc.index_in(nouns, vocabulary["noun"].combine_chunks()))
-        table = table.select(["level", "concept", "parent", "label"]).take(owner)
+        renamed = self.judgement.concepts if level in (None, question_level(self.run)) else {}
+        labels = [
+            next((renamed[noun] for noun in members if noun in renamed), members[0])
+            for members in table["nouns"].to_pylist()
+        ]
+        table = table.select(["level", "concept", "parent"]).append_column("label", [labels])
+        table = table.take(owner)
         for name in "noun", "frequency", "features":
             table = table.append_column(name, vocabulary[name])
         return table

@@ -21,8 +21,7 @@ def counts_by_unit(corpus: Corpus, pairs: pa.Table) -> tuple[sparse.csr_array, I
     blocks = -(-lengths // size)
     first, shape = np.cumsum(blocks) - blocks, (len(pairs), blocks.sum())
     counts = sparse.csr_array(shape, dtype=np.float32)
-    for part in corpus.parts():
-        hits = part.find(pairs)
+    for hits in corpus.find(pairs):
         pair, document, sentence = (
             hits[name].to_numpy() for name in ("pair", "document", "sentence")
         )

@@ -1,6 +1,8 @@
 """Frozen concepts: new text is counted under a snapshot's nouns, concepts and mappings."""
 
+from metaphor.counting.stored import Corpus
 from metaphor.errors import MetaphorError
+from metaphor.mappings.profiles import Profiles
 from metaphor.mappings.recounting import recount_mappings
 from metaphor.pipeline.update import Update
 from metaphor.settings import Settings
@@ -11,7 +13,7 @@ from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
 _VERSION = 1
-_DECIDING = ("lang", "seed", "nouns", "similarity", "concepts", "mappings")
+_DECIDING = ("lang", "seed", "spelling", "nouns", "similarity", "concepts", "mappings")
 
 
 def freeze(run: StoredRun, name: str) -> None:
@@ -28,7 +30,10 @@ def frozen_run(folder: RunFolder, settings: dict[str, object]) -> StoredRun | No
     if not (name := snapshots.frozen_at(folder)):
         return None
     run = StoredRun(folder, snapshots.read_snapshot(folder, name))
-    theirs = Settings.model_validate(run.settings).model_dump(mode="json")
+    # A result from before spellings were merged kept them all.
+    theirs = Settings.model_validate({"spelling": {"mode": "keep"}} | run.settings).model_dump(
+        mode="json"
+    )
     if differing := [key for key in _DECIDING if settings[key] != theirs[key]]:
         raise MetaphorError(
             f"The concepts of {folder} are frozen at the snapshot '{name}', which had other "
@@ -57,7 +62,8 @@ def recount(
         stage.add("similarity", frozen.tables["similarity"][0])
 
     def build_mappings(stage: Stage) -> None:
-        table = recount_mappings(update.so_far, frozen.read("mappings"))
+        run = update.so_far
+        table = recount_mappings(Corpus(run), Profiles(run), frozen.read("mappings"))
         stage.write(update.folder, "mappings", table)
         stage.add("transfers", frozen.tables["transfers"][0])
         stage.counters = {"mappings": len(table)}

@@ -17,6 +17,7 @@ from metaphor.corpus.inputs import Inputs, find_inputs
 from metaphor.corpus.metadata import merged, read_metadata
 from metaphor.corpus.parsing import parse_into_folder
 from metaphor.corpus.sheets import Sheet
+from metaphor.corpus.spelling import spelling_for
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models
 from metaphor.pipeline.frozen import frozen_run, recount
@@ -70,6 +71,7 @@ def run(
     out: paths.PathLike,
     settings: Settings,
     until: str = "mappings",
+    spark: Spark | None = None,
 ) -> Outcome:
     """`until` is the last of STAGES to bring up to date."""
     if until not in STAGES:
@@ -82,6 +84,7 @@ def run(
         latest = folder.latest() if exists else None
         previous = StoredRun(folder, latest) if latest else None
         inputs, metadata = _find(arguments, folder, previous, settings)
+        spelling_for(settings)  # A bad table or a missing stemmer is refused before any work.
         listed, recorded = _listed_nouns(settings), _publishable(settings)
         if until != "extract":
             balance, frozen = _balance(settings), frozen_run(folder, recorded)
@@ -101,7 +104,8 @@ def run(
         update = Update(folder, previous, description)
         record_listing(update, inputs.files, settings)
         words = [*settings.nouns.words, *(listed or ())]
-        counts = read_corpus(update, inputs.files, settings, words, metadata)
+        with spark or Spark(settings.spark) as tasks:
+            counts = read_corpus(update, inputs.files, settings, words, metadata, tasks)
         if until != "extract":
             with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
                 if frozen:
@@ -127,7 +131,8 @@ def _find(
     settings: Settings,
 ) -> tuple[Inputs, Sheet | None]:
     """The corpus's files and its metadata."""
-    own = [paths.absolute(p) for p in (folder.url, settings.metadata, settings.nouns.source) if p]
+    named = folder.url, settings.metadata, settings.nouns.source, settings.spelling.table
+    own = [paths.absolute(path) for path in named if path]
     known = known_kinds(previous, settings)
     inputs = find_inputs(arguments, settings.encoding, own, settings.input.layout, known)
     check_still_readable(known, inputs)

@@ -14,6 +14,7 @@ from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.layouts import known_layouts
 from metaphor.corpus.metadata import documents_table
 from metaphor.corpus.sheets import Sheet
+from metaphor.corpus.spelling import spelling_for
 from metaphor.counting.job import extract
 from metaphor.counting.parts import Recipe
 from metaphor.errors import MetaphorError
@@ -35,7 +36,12 @@ def recipe_for(settings: Settings, words: Sequence[str]) -> Recipe:
         json.dumps(own.model_dump(mode="json", include={"labels", "tags"})) if own.labels else ""
     )
     return Recipe(
-        settings.lang, options.proper_names, multiword_terms(words), options.piece_bytes, scheme
+        settings.lang,
+        options.proper_names,
+        multiword_terms(words),
+        options.piece_bytes,
+        scheme,
+        spelling_for(settings),
     )
 
 
@@ -45,20 +51,20 @@ def read_corpus(
     settings: Settings,
     words: Sequence[str],
     metadata: Sheet | None,
+    spark: Spark,
 ) -> Stage:
     """Bring the counts up to date, and return their stage."""
     recipe, options = recipe_for(settings, words), settings.extract
-    with Spark(settings.spark) as spark:
-        parsed = [file for file in files if file.kind not in RAW_KINDS]
-        if raw := [file for file in files if file.kind in RAW_KINDS]:
-            parsed += _parse(update, raw, settings, spark)
-        counts = update.stage(
-            "extract",
-            (recipe.key, options.model_dump(), [(file.fingerprint, file.name) for file in parsed]),
-            lambda stage: extract(
-                stage, update.folder, parsed, recipe, options, spark, _counted(update)
-            ),
-        )
+    parsed = [file for file in files if file.kind not in RAW_KINDS]
+    if raw := [file for file in files if file.kind in RAW_KINDS]:
+        parsed += _parse(update, raw, settings, spark)
+    counts = update.stage(
+        "extract",
+        (recipe.key, options.model_dump(), [(file.fingerprint, file.name) for file in parsed]),
+        lambda stage: extract(
+            stage, update.folder, parsed, recipe, options, spark, _counted(update)
+        ),
+    )
 
     def build_documents(stage: Stage) -> None:
         origins, copies = update.so_far.read("origins"), update.so_far.read("duplicates")["id"]

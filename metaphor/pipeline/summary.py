@@ -22,6 +22,10 @@ def run_summary(outcome: Outcome) -> str:
     return _layout([*lines, ("Run", f"{run.folder} ({took})")])
 
 
+def skipped_summary(run: StoredRun) -> str:
+    return _layout(list(_skipped(run)))
+
+
 def parse_summary(counters: dict[str, Any], folder: str) -> str:
     lines = [
         *_parsed(counters, True),
@@ -64,7 +68,7 @@ def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
     sizes = ", ".join(_many(read[f"{unit}s"], unit) for unit in ("document", "sentence", "token"))
     labels = f" (labels: {'; '.join(read['schemes'])})" if read["schemes"] else ""
     yield "Read", f"{_many(files, 'file')}: {sizes}{labels}"
-    relations = ", ".join(f"{count:,} {name}" for name, count in read["relations"].items())
+    relations = ", ".join(f"{count:,} {name}" for name, count in read["relations"].items() if count)
     yield "Counted", f"{_many(read['nouns'], 'noun')}; {relations}"
 
 

@@ -14,7 +14,7 @@ from metaphor.store.folder import RunFolder, files_of
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-_LIBRARIES = ("metaphor", "pyspark", "dask", "numpy", "scipy", "numba", "pyarrow", "spacy")
+_LIBRARIES = "metaphor pyspark dask numpy scipy numba pyarrow spacy scikit-learn simplemma".split()
 
 
 class Update:

@@ -115,6 +115,26 @@ class Spark:
                 watcher.join()
 
 
+class InProcess(Spark):
+    """The same tasks, one after another in this process: for a little text, with no Java."""
+
+    cores = 1
+
+    def map(
+        self,
+        work: Callable[[Any], Any],
+        tasks: Sequence[Any],
+        description: str,
+        most_together: int = 1,
+    ) -> list[Any]:
+        results = []
+        with progress(description, len(tasks)) as report:
+            for task in tasks:
+                results.append(work(task))
+                report(len(results))
+        return results
+
+
 def _guard(work: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
     try:
         return list(map(work, tasks))

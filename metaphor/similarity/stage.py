@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from metaphor.arrays import Ints, Mask
+from metaphor.corpus.spelling import respelled_query
 from metaphor.errors import MetaphorError
 from metaphor.runtime.progress import progress
 from metaphor.runtime.scheduler import dask_scheduler
@@ -36,7 +37,7 @@ def build_similarity(
     """`listed` replaces the most frequent nouns. `balance` adds its counts to the features."""
     options, corpora = settings.similarity, [run, *filter(None, [balance])]
     frequencies = run.read("nouns")
-    own = list(map(normalise, settings.nouns.words))
+    own, listed = _as_counted(run, settings.nouns.words), _as_counted(run, listed or ())
     asked = {*own, *(listed or most_frequent([frequencies], settings.nouns.count))}
     # Rarer nouns get no concept, but with their features they can still be asked about.
     others = most_frequent(
@@ -102,6 +103,16 @@ def recount_profiles(
         raise MetaphorError("The corpus has none of the frozen nouns' features. Unfreeze the run.")
     matrix = FeatureMatrix(matrix.features.take(kept), [c[:, kept] for c in matrix.counts])
     _write_profiles(stage, run, nouns, vocabulary["clustered"].to_numpy(), matrix)
+
+
+def _as_counted(run: StoredRun, words: Sequence[str]) -> list[str]:
+    """A list that comes from another run holds counted lemmas already."""
+    words, table = list(map(normalise, words)), run.counters("extract").get("spelling_table")
+    known = _frequency(run, words).tolist() if words else []
+    return [
+        word if frequency else respelled_query(word, run.settings, table)
+        for word, frequency in zip(words, known, strict=True)
+    ]
 
 
 def _frequency(run: StoredRun, nouns: list[str]) -> Ints:

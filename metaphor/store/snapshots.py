@@ -5,6 +5,7 @@ import time
 
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
+from metaphor.store.annotations import read_annotations
 from metaphor.store.folder import Manifest, RunFolder
 from metaphor.store.receipts import read_json, write_json
 
@@ -30,13 +31,14 @@ def save_snapshot(folder: RunFolder, manifest: Manifest, name: str) -> None:
         raise MetaphorError(
             f"'{name}' cannot name a snapshot. Use letters, digits, '.', '-' and '_'."
         )
+    kept = {"annotations": read_annotations(folder, manifest)}
     if earlier := folder.manifest(file := f"snapshots/{name}.json"):
-        if earlier["stages"] != manifest["stages"]:
+        if (earlier["stages"], earlier["annotations"]) != (manifest["stages"], kept["annotations"]):
             raise MetaphorError(
                 f"{folder} has a snapshot '{name}' of another result. Choose a new name."
             )
         return
-    write_json(folder / file, {**manifest, "snapshot": name, "saved": time.time()})
+    write_json(folder / file, {**manifest, **kept, "snapshot": name, "saved": time.time()})
     paths.make_durable(folder / file)
 
 

@@ -1,12 +1,21 @@
+from collections import Counter
+
 import pytest
 
 import metaphor
-from metaphor.relations import RELATIONS
-from tests.support.corpora import counters, counts, write
+from metaphor.relations import FEATURE_RELATIONS
+from tests.support import corpora
+from tests.support.corpora import counters, write
 from tests.support.plain_reader import plain_counts
 from tests.support.trees import LANGUAGES, random_documents
 
 TITLES = {"ud": "Universal Dependencies", "clearnlp": "ClearNLP or Stanford", "tiger": "TIGER"}
+
+
+def counts(run):
+    """The plain reader knows the relations that make features; test_figures.py has the others."""
+    found = corpora.counts(run)
+    return Counter({pair: found[pair] for pair in found if pair[1] in FEATURE_RELATIONS})
 
 
 @pytest.mark.parametrize(
@@ -24,7 +33,7 @@ TITLES = {"ud": "Universal Dependencies", "clearnlp": "ClearNLP or Stanford", "t
 )
 def test_samples_give_the_plain_readers_counts(extract, shared, sample, scheme, lang):
     path = shared / "samples" / f"conllu_{sample}.conllu"
-    run = extract(path, lang=lang)
+    run = extract(path, lang=lang, spelling="keep")
     assert counts(run) == plain_counts(path.read_text("utf-8"), scheme, lang)
     assert counters(run)["schemes"][0] == TITLES[scheme]
     assert counters(run)["broken_sentences"] == 0
@@ -36,7 +45,7 @@ def test_generated_trees_give_the_plain_readers_counts(extract, tmp_path, scheme
     text, lang = "".join(random_documents(scheme, seed, 80)), LANGUAGES[scheme]
     expected = plain_counts(text, scheme, lang)
     assert counts(extract(write(tmp_path / "trees.conllu", text), lang=lang)) == expected
-    missing = set(RELATIONS) - {relation for _, relation, _, _ in expected}
+    missing = set(FEATURE_RELATIONS) - {relation for _, relation, _, _ in expected}
     assert missing == ({"compound"} if scheme == "tiger" else set())
 
 

@@ -64,7 +64,7 @@ ENGLISH = {
     ),
     "a copula is no predicate": (
         "Old/ADJ/2/amod age/NOUN/3/nsubj is=be/VERB/0/ROOT winter/NOUN/3/attr",
-        "age amod old",
+        "age amod old; age copula winter",
     ),
     "Penn tags stand in for universal ones": (
         "Debts=debt/_:NNS/2/nsubj choke/_:VBP/0/root Rome/_:NNP/2/dobj",

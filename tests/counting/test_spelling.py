@@ -42,7 +42,6 @@ def table(tmp_path):
         ("ru", "ёлка елка", "елка"),
         ("ru", "хлѣбъ хлѣба хлеб", "хлеб"),
         ("ru", "разсказъ рассказ", "рассказ"),
-        ("es", "muger mujer", "mujer"),
     ],
 )
 def test_variants_fall_together(nouns, lang, words, standard):

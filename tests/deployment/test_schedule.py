@@ -180,7 +180,7 @@ def test_finished_stages_survive_a_failure_in_a_later_one(growing, update, monke
         patch.setattr("metaphor.mappings.discovery.build_mappings", None)
         update()
     monkeypatch.setattr(Spark, "map", None)
-    monkeypatch.setattr("metaphor.pipeline.modelling.hgfc", None)
+    monkeypatch.setattr("metaphor.clustering.methods.hgfc", None)
     assert_same(content(update()), growing.after)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import metaphor
 from metaphor import MetaphorError
-from metaphor.evaluation.judging import cohens_kappa
+from metaphor.evaluation.sheets import cohens_kappa
 from tests.planted import METAPHORS
 
 METHODS = ("transfer", "hgfc", "ward")

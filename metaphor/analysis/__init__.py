@@ -1,0 +1,1 @@
+"""Who uses which metaphors, and when: tagged expressions, and statistics on them."""

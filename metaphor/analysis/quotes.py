@@ -1,0 +1,55 @@
+"""Whether a place in the text lies inside quotation marks."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metaphor.arrays import Mask
+from metaphor.counting.stored import Corpus
+
+_ANY = "[\"“”„«»‹›‘‚]|``|''"
+# A single closing mark is also an apostrophe, so it counts only where no letter follows.
+_MARK = re.compile(rf"{_ANY}|’(?!\w)")
+_LONGEST = 20  # sentences; a quotation that is still open after these lost its closing mark
+
+
+def is_open(text: str, opened: bool) -> bool:
+    """At the end of some text, given the state at its start."""
+    for mark in _MARK.finditer(text):
+        before, after = text[: mark.start()][-1:], text[mark.end() :][:1]
+        free_before, free_after = not before or before in " ([—–", not after.isalnum()
+        # Which glyph opens depends on the language; which side the word is on does not.
+        if mark[0] == "’":
+            opened = False
+        else:
+            opened = free_before if free_before != free_after else not opened
+    return opened
+
+
+def quoted(corpus: Corpus, hits: pa.Table, texts: list[str]) -> Mask:
+    """For each hit's predicate. `texts` holds each hit's sentence."""
+    document, sentence, start = (
+        hits[name].to_numpy() for name in ("document", "sentence", "predicate_start")
+    )
+    marked = pa.concat_tables(
+        table.filter(pc.match_substring_regex(table["text"], _ANY + "|’(?:$|[^\\pL])"))
+        for table in (
+            part.sentences()
+            for part in corpus.parts()
+            if np.isin(part.segments["document"].to_numpy(), document).any()
+        )
+    ).sort_by([("document", "ascending"), ("sentence", "ascending")])
+    places = marked["document"].to_numpy() << 32 | marked["sentence"].to_numpy()
+    open_after, opened = np.zeros(len(places) + 1, bool), False
+    near = (np.diff(places, prepend=-(1 << 40)) <= _LONGEST).tolist()
+    for at, text in enumerate(marked["text"].to_pylist()):
+        opened = open_after[at] = is_open(text, opened and near[at])
+
+    own = document.astype(np.int64) << 32 | sentence
+    last = np.searchsorted(places, own) - 1
+    found = open_after[last] & (own - np.append(places, 0)[last] <= _LONGEST)
+    for at in np.flatnonzero(np.isin(own, places)).tolist():
+        found[at] = is_open(texts[at][: start[at] + 1], found[at])
+    return np.asarray(found)

@@ -1,0 +1,1 @@
+"""The Python interface. It mirrors the commands, and returns DataFrames."""

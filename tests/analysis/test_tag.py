@@ -1,0 +1,160 @@
+import json
+
+import conllu
+import pytest
+
+import metaphor
+from metaphor.analysis.compounds import split_compounds
+from metaphor.analysis.quotes import is_open
+from tests.planted import csv_rows
+from tests.support.corpora import sentence, write
+
+NEW = """They tried to quench the hatred.
+"We shall cure poverty. We shall sow hope," she said.
+They never ignite hatred. The farmer painted the table."""
+
+
+def test_every_planted_expression_is_tagged_in_its_place_with_the_score_of_its_pair(debates):
+    run = debates.run
+    found = run.tag(where="year>0")
+    assert found.groupby(["document", "noun"]).size().to_dict() == debates.hits
+    assert dict(zip(found.noun, found.source, strict=True)) == {
+        "hatred": "fire",
+        "poverty": "disease",
+        "hope": "light",
+        "fear": "plant",
+    }
+    for row in found[::50].itertuples():
+        assert row.text == debates.corpus.sentences[row.document][row.sentence - 1]
+        assert row.text[row.noun_start : row.noun_end] == row.noun
+        assert row.text[row.predicate_start : row.predicate_end] == row.predicate
+    scored = run.score(found[["relation", "predicate", "noun"]])
+    assert scored[["score", "source"]].equals(found[["score", "source"]])
+
+
+@pytest.mark.parametrize(
+    ("where", "fields"),
+    [
+        ("party=red", {"party": "Red"}),
+        (["Party != Blue", "year = 1991"], {"party": "Red", "year": 1991}),
+        ("year>1990 and year<1992", {"year": 1991}),
+        ("year=1993..1994", {"year": 1994}),
+        ({"outlet": ["Star"]}, {"outlet": "Star"}),
+    ],
+)
+def test_where_narrows_tags_and_examples(debates, where, fields):
+    run, expected = debates.run, debates.total("hatred", **fields)
+    assert len(run.tag(source="flame", target="Hatred", where=where)) == expected
+    examples = run.examples("fire", "hatred", top=None, where=where)
+    assert (examples.predicate == "ignite").sum() == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--where", "parti=Red"], "no field 'parti'"),
+        (["--where", "party=Rde"], "Some have: red"),
+        (["--where", "year>soon"], "not a number"),
+        (["--where", "year"], "write it like"),
+        (["--where", "year>3000"], "No document has"),
+        (["--source", "committee"], "none of the source domains"),
+        (["--target", "hatrid"], "Near spellings: hatred"),
+    ],
+)
+def test_a_mistaken_selection_is_explained(debates, command, options, message):
+    status, _, error = command("tag", debates.folder, *options)
+    assert (status, message in error) == (2, True), error
+
+
+def test_new_text_is_tagged_without_java_and_flagged(debates, command, monkeypatch, tmp_path):
+    monkeypatch.setattr("metaphor.runtime.spark.Spark.context", None)
+    rows = json.loads(
+        command("tag", debates.folder, write(tmp_path / "new.txt", NEW), "--format", "json")[1]
+    )
+    flags = {(row["predicate"], row["noun"]): (row["negated"], row["quoted"]) for row in rows}
+    assert flags["cure", "poverty"] == flags["sow", "hope"] == (False, True)
+    assert flags["ignite", "hatred"] == (True, False)
+    assert flags["quench", "hatred"] == (False, False)  # The run has never seen "quench".
+    assert {row["document"] for row in rows} == {"new"} and ("paint", "table") not in flags
+
+
+@pytest.mark.parametrize("new", [False, True])
+def test_conllu_has_every_sentence_and_the_same_marks(debates, command, tmp_path, new):
+    line = [
+        "tag",
+        debates.folder,
+        *([write(tmp_path / "new.txt", NEW)] if new else ["--where", "year=1990"]),
+    ]
+    rows = csv_rows(command(*line, "--format", "csv")[1])
+    sentences = conllu.parse(command(*line, "--format", "conllu")[1])
+    marks = [
+        (s.metadata["sent_id"], token["lemma"], source)
+        for s in sentences
+        for token in s
+        if "Metaphor" in (misc := token["misc"] or {})
+        for role, source in zip(
+            *(misc[f"Metaphor{k}"].split(",") for k in ("Role", "Source")), strict=True
+        )
+        if role == "Target"
+    ]
+    assert (
+        sorted(marks)
+        == sorted((f"{r['document']}-{r['sentence']}", r["noun"], r["source"]) for r in rows)
+        != []
+    )
+    assert all(s.to_tree() for s in sentences)
+    years = debates.corpus.metadata
+    in_1990 = sum(len(debates.corpus.sentences[d]) for d in years if years[d]["year"] == 1990)
+    assert len(sentences) == (5 if new else in_1990)
+
+
+def test_conllu_keeps_a_contraction_whole(debates, command, tmp_path):
+    lines = sentence("cure/VERB/0/root de/ADP/4/case el/DET/4/det poverty/NOUN/1/obj").split("\n")
+    lines.insert(1, "2-3\tdel" + "\t_" * 8)
+    file = write(tmp_path / "a.conllu", "\n".join(lines))
+    (found,) = conllu.parse(command("tag", debates.folder, file, "--format", "conllu")[1])
+    assert [token["form"] for token in found] == ["cure", "del", "de", "el", "poverty"]
+
+
+@pytest.mark.parametrize(
+    ("text", "opened"),
+    [
+        ('He said "we', True),
+        ('"Go," he', False),
+        ("»Komm«, sagte er, »die", True),
+        ("„Komm“, sagte er", False),
+        ("«Ven», dijo: «la", True),
+        ("the nations’ hopes and the world’s", False),
+        ('He said " we', True),
+    ],
+)
+def test_quotation_marks_are_read_in_each_languages_style(text, opened):
+    assert is_open(text, False) == opened
+
+
+def test_compounds_split_only_into_commoner_nouns():
+    frequency = {"liebe": 90, "glut": 40, "flüchtling": 30, "welle": 50, "hand": 90, "schuh": 9}
+    words = ["liebesglut", "flüchtlingswelle", "handschuh", "gluthitze", "liebe"]
+    assert list(split_compounds(words, frequency | {"handschuh": 20}, ["", "s"])) == [
+        ("liebesglut", "liebe", "glut"),
+        ("flüchtlingswelle", "flüchtling", "welle"),
+    ]
+
+
+def test_german_compounds_and_similes_are_tagged(in_process, tmp_path):
+    nouns = (
+        "Liebe Glut Flüchtling Welle Haus Tür Feuer Hoffnung Tisch Stein Gedanke Freiheit".split()
+    )
+    verbs = "sehen kennen nennen".split()
+    text = "".join(sentence(f"{v}/VERB/0/ROOT {n}/NOUN/1/oa") for n in nouns for v in verbs * 3)
+    for word in "Liebesglut", "Flüchtlingswellen=Flüchtlingswelle", "Haustür":
+        text += sentence(f"O/INTJ/2/dm {word}/NOUN/0/ROOT")
+    text += sentence("Hoffnung/NOUN/2/sb kommt=kommen/VERB/0/ROOT wie/ADP/4/cm Feuer/NOUN/2/mo")
+    text += sentence("Feuer/NOUN/0/ROOT Hauses=Haus/NOUN/1/ag") * 3
+    run = metaphor.run(write(tmp_path / "a.conllu", text), out=tmp_path / "run", lang="de")
+    found = run.tag(min_score=0.6).query("relation in ('compound', 'simile')")
+    assert dict(zip(found.marked, found.source, strict=True)) == {
+        "O **Liebes****glut**": "fire",
+        "O **Flüchtlings****wellen**": "water",
+        "**Hoffnung** kommt wie **Feuer**": "fire",
+    }
