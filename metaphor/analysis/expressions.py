@@ -21,8 +21,11 @@ from metaphor.mappings.questions import Questions
 from metaphor.mappings.scoring import TAGGED, Pairs
 from metaphor.relations import RELATIONS
 
+ANY = "any"  # the target of a source's hits taken together, or the other way round
+_LESS_SURE = 0.75
 _USUAL_PREPOSITION = 0.15  # of a predicate's phrases; rarer ones are mere circumstances
 _PREPOSITIONAL = ("iobj", "nmod")
+_PAIRS = pa.schema(dict.fromkeys(PAIR, pa.string()) | {"count": pa.int64(), "word": pa.string()})
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Selection:
 
 
 class Found(NamedTuple):
-    pairs: pa.Table  # PAIR, score, source, target, and `word` for a closed compound
+    pairs: pa.Table  # PAIR, count, score, source, target, and `word` for a closed compound
     hits: pa.Table  # in the order of the text; `pair` is a row of `pairs`
     target_nouns: dict[str, list[str]]
 
@@ -60,7 +63,9 @@ class Expressions:
         """`nouns` gives each target's nouns, in place of the selection's targets."""
         if not 0 < selection.min_score <= 1:
             raise MetaphorError("--min-score must lie above 0, and at most at 1.")
-        corpus, pairs = self.text.corpus_where(selection.where), self.scored(selection.min_score)
+        named = selection.source and selection.target
+        corpus = self.text.corpus_where(selection.where)
+        pairs = self.scored(min(_LESS_SURE, selection.min_score) if named else selection.min_score)
         if selection.source:
             pairs = pairs.filter(pc.field("source").isin(self.sources(selection.source)))
         domains = self.model.target_domains
@@ -74,6 +79,8 @@ class Expressions:
             names = [domains[noun] for noun in pairs["noun"].to_pylist()]
             nouns = {name: domains.nouns(name) for name in sorted(set(names))}
         pairs = pairs.append_column("target", pa.array(names, pa.string()))
+        self._note_less_sure(pairs.filter(pc.field("score") < selection.min_score))
+        pairs = pairs.filter(pc.field("score") >= selection.min_score)
 
         open_pairs = len(pairs) - len(pairs["word"].drop_null())  # Compounds come last.
         hits = list(corpus.find(pairs[:open_pairs]))
@@ -83,6 +90,16 @@ class Expressions:
                 _split(found, closed, open_pairs) for found in corpus.find(closed, closed=True)
             ]
         return Found(pairs, _once(in_text_order(pa.concat_tables(hits)), pairs), nouns)
+
+    def _note_less_sure(self, pairs: pa.Table) -> None:
+        """Well-worn phrases, such as "fight poverty", score low but may be just what is wanted."""
+        if len(pairs):
+            rows = pairs.sort_by([("count", "descending")])[:3].to_pylist()
+            listed = ", ".join(f"{r['predicate']} {r['noun']} ({r['count']:,})" for r in rows)
+            self.note(
+                f"The corpus has {pc.sum(pairs['count']).as_py():,} less sure hits, such as "
+                f"{listed}. --min-score {_LESS_SURE} takes them in."
+            )
 
     def sources(self, words: Words) -> list[str]:
         domains, names = self.model.scorer.sources, []
@@ -100,6 +117,8 @@ class Expressions:
     def targets(self, words: Words, concept: bool) -> dict[str, list[str]]:
         """The nouns of each target that some words ask for. Without `concept` they pool."""
         model, domains = self.model, self.model.target_domains
+        if spelled(words) == [ANY]:
+            return {ANY: list(dict.fromkeys([*model.profiles.nouns, *domains.name_of]))}
         nouns = model.target_words(words)
         for noun in nouns if self.text is model else ():
             if noun not in model.profiles.row_of and noun not in domains.name_of:
@@ -126,8 +145,7 @@ class Expressions:
             )
         counts, words = self.text.run.batches("counts"), self._words
         tables = [
-            batch.select(PAIR).append_column("word", pa.nulls(len(batch), pa.string()))
-            for batch in counts
+            batch.append_column("word", pa.nulls(len(batch), pa.string())) for batch in counts
         ]
         table = pa.concat_tables([*tables, self._compounds()])
         predicate, noun = (
@@ -163,16 +181,17 @@ class Expressions:
         rows = []
         if joints and self.text.run.counters("extract").get("parts_version", 1) >= 2:
             frequency = dict(zip(profiles.nouns, profiles.frequency.tolist(), strict=True))
-            words = self.text.run.read("nouns", ["noun"])["noun"].to_pylist()
+            count = dict(zip(*(c.to_pylist() for c in self.text.run.read("nouns")), strict=True))
             rows = [
-                (first, "compound", head, "", word)
-                for word, first, head in split_compounds(words, frequency, joints)
+                dict(
+                    zip(_PAIRS.names, (first, "compound", head, "", count[word], word), strict=True)
+                )
+                for word, first, head in split_compounds(count, frequency, joints)
             ]
-        columns = (pa.array([row[at] for row in rows], pa.string()) for at in range(5))
-        return pa.table(list(columns), [*PAIR, "word"])
+        return pa.Table.from_pylist(rows, _PAIRS)
 
     def _usual_prepositions(self, table: pa.Table) -> pa.Array:
-        """ "Plunge into debt" is about debt; "plunge in March" is not about March."""
+        """To plunge into debt says something of debt; to plunge in March, nothing of March."""
         profiles = self.model.frozen.profiles
         uses = np.bincount(profiles.feature, profiles.count, len(profiles.features))
         slots = profiles.features.append_column("uses", pa.array(uses))

@@ -48,16 +48,25 @@ def _expected(cells: Cells) -> Floats:
     return cells.exposure * _sums(cells.hits, cells.stratum) / _sums(cells.exposure, cells.stratum)
 
 
-def _blocks(cells: Cells) -> tuple[Floats, Ints, Ints]:
-    """For each unit in each group: its hits less the expected ones, the unit and the group."""
+def _blocks(cells: Cells) -> tuple[Ints, Ints, Ints]:
+    """A block is one unit's text in one group. Each cell's block; each block's unit and group."""
     groups = cells.group.max() + 1
     keys, block = np.unique(cells.unit * groups + cells.group, return_inverse=True)
-    return np.bincount(block, cells.hits - _expected(cells)), keys // groups, keys % groups
+    return block, keys // groups, keys % groups
 
 
-def _dispersion(cells: Cells) -> float:
-    """How much more the units vary than chance alone would make them."""
-    return max(1.0, float(np.sum(_blocks(cells)[0] ** 2)) / max(float(cells.hits.sum()), 1e-9))
+def _variation(cells: Cells) -> float:
+    """The squared coefficient of variation of the units' own rates, beyond chance."""
+    block = _blocks(cells)[0]
+    hits, expected = np.bincount(block, cells.hits), np.bincount(block, _expected(cells))
+    excess = np.sum(((hits - expected) ** 2 - expected) / (1 + expected))
+    return max(0.0, float(excess) / max(float(np.sum(expected**2 / (1 + expected))), 1e-9))
+
+
+def _pooled_variance(cells: Cells, expected: Floats, weights: Floats, variation: float) -> Floats:
+    """Of weighted sums of hits (cells x sums), if every unit varies as much as they all do."""
+    by_block = sparse.csr_array((expected, (_blocks(cells)[0], np.arange(len(expected))))) @ weights
+    return np.asarray(expected @ weights**2 + variation * np.sum(by_block**2, axis=0))
 
 
 def _score_tests(cells: Cells, covariates: Floats) -> tuple[Floats, Floats]:
@@ -70,7 +79,7 @@ def _score_tests(cells: Cells, covariates: Floats) -> tuple[Floats, Floats]:
     residual = cells.hits - expected
     by_unit = sparse.csr_array((residual, (cells.unit, np.arange(size)))) @ covariates
     own = np.einsum("ij,ij->j", by_unit, by_unit)
-    pooled = _dispersion(cells) * (expected @ covariates**2)
+    pooled = _pooled_variance(cells, expected, covariates, _variation(cells))
     doubt = np.sum((cells.doubt @ covariates) ** 2, axis=0) + 1e-9
     z = np.abs(residual @ covariates) / np.sqrt(np.maximum(own, pooled) + doubt)
     return 2 * special.ndtr(-z), pooled + doubt
@@ -109,7 +118,8 @@ def group_p_values(cells: Cells, groups: int) -> Floats:
         covariates = (cells.group[:, None] == tested) - share[cells.stratum]
         found[tested], variance = _score_tests(cells, covariates)
         # The test above cannot show how striking the excess of one small group among many is.
-        residuals, unit, group = _blocks(cells)
+        block, unit, group = _blocks(cells)
+        residuals = np.bincount(block, cells.hits - _expected(cells))
         sizes, excess = np.bincount(group, None, groups), np.bincount(group, residuals, groups)
         small = (sizes[tested] >= _FEW_UNITS) & (sizes[tested] * _FEW_UNITS <= len(unit))
         if np.diff(unit).all():  # No unit is in two groups.
@@ -166,7 +176,9 @@ def rate_ratio(cells: Cells, group: int) -> Estimate:
         spread = _spread(cells, weight * (cells.hits - fitted), side, ratio * chance)
         spread += np.sum((cells.doubt @ weight) ** 2) / (ratio * chance)
     if not (ours and theirs) or _leverage(cells, side)[1] < _FEW_UNITS:
-        spread = max(spread, _dispersion(cells))
+        weights = (inside - share)[:, None]
+        pooled = _pooled_variance(cells, _expected(cells), weights, _variation(cells))[0]
+        spread = max(spread, pooled / chance)
     # The ratios R for which (ours - R theirs)² <= Z² spread R chance.
     middle = ours * theirs + _Z**2 * spread * chance / 2
     far = middle + np.sqrt(middle**2 - (ours * theirs) ** 2)
@@ -179,7 +191,8 @@ def group_rates(cells: Cells, groups: int) -> list[Estimate]:
     """Each group's rate, as it would be with the whole text's mix of strata."""
     if not len(cells.hits):
         return [Estimate(None, None, None)] * groups
-    pooled, cells = _dispersion(cells), _standardised(cells)
+    variation, cells = _variation(cells), _standardised(cells)
+    usual = cells.hits.sum() / cells.exposure.sum()
     found = []
     for group in range(groups):
         own = cells.take(cells.group == group)
@@ -189,7 +202,9 @@ def group_rates(cells: Cells, groups: int) -> list[Estimate]:
             continue
         spread = _spread(own, own.hits - own.exposure * hits / exposure, side, hits)
         if not hits or _leverage(own, side)[1] < _FEW_UNITS:
-            spread = max(spread, pooled)
+            expected = own.exposure * max(hits / exposure if hits else usual, 1e-12)
+            pooled = _pooled_variance(own, expected, np.ones((len(expected), 1)), variation)
+            spread = max(spread, float(pooled[0] / expected.sum()))
         spread += np.sum(own.doubt.sum(axis=1) ** 2) / max(hits, 1)
         low = special.gammaincinv(hits / spread, LEVEL / 2) if hits else 0.0
         high = special.gammaincinv(hits / spread + 1, 1 - LEVEL / 2)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from metaphor.analysis.expressions import Expressions, Found
+from metaphor.analysis.expressions import ANY, Expressions, Found
 from metaphor.analysis.precision import correction
 from metaphor.analysis.statistics import Cells
 from metaphor.arrays import Floats, Ints
@@ -19,7 +19,6 @@ from metaphor.counting.stored import Part
 from metaphor.errors import MetaphorError
 from metaphor.mappings.evidence import best_first, examples_of
 
-ANY = "any"  # the target of a source's hits taken together, or the other way round
 PER = ("mention", "token")
 _LISTED = 6
 

@@ -7,14 +7,14 @@ import pyarrow as pa
 
 from metaphor.analysis import statistics
 from metaphor.analysis.comparison import EVIDENCE, FEWEST_HITS, contributors, rate
-from metaphor.analysis.expressions import Expressions, Selection
-from metaphor.analysis.tally import ANY, Design, Mapping, Tally
+from metaphor.analysis.expressions import ANY, Expressions, Selection
+from metaphor.analysis.tally import Design, Mapping, Tally
 from metaphor.analysis.units import known, strata_of, units_of
 from metaphor.arrays import Floats, Ints
 from metaphor.errors import MetaphorError
 from metaphor.mappings.documents import PERIODS
 
-_WIDTHS = (1, 10, 25, 50, 100, 1000)  # years
+_WIDTHS = (1, 10, 25, 50, 100)  # years
 _USUAL_PERIODS, _MOST_PERIODS = 80, 5000
 _FLOAT = pa.float64()
 _CONTRIBUTORS = {"units": pa.int64(), "top_unit": pa.string(), "top_share": _FLOAT}
@@ -79,7 +79,7 @@ class Timeline:
         codes = known(questions, codes, kept, "year")
         year = np.array(years)[codes]
         first, last = year[codes >= 0].min(), year[codes >= 0].max()
-        width = width or next((w for w in _WIDTHS if last - first < w * _USUAL_PERIODS), 1)
+        width = width or _fitting_width(year[codes >= 0])
         if last - first >= width * _MOST_PERIODS:
             raise MetaphorError(
                 f"The years run from {first} to {last}. Mend the odd one, or use --where."
@@ -178,6 +178,16 @@ class Timeline:
         rows = [row | more for row, more in zip(rows, tally.evidence(hits), strict=True)]
         rows.sort(key=lambda row: (not row["significant"], -_least_change(row)))
         return pa.Table.from_pylist(rows, _MOVERS)
+
+
+def _fitting_width(years: Ints) -> int:
+    """Single years, unless they are too many. Then the shortest periods that mostly have text."""
+    for width in _WIDTHS:
+        periods = np.unique(years // width)
+        span = periods[-1] - periods[0] + 1
+        if span <= _USUAL_PERIODS and (width == 1 or len(periods) >= 0.8 * span):
+            break
+    return width
 
 
 def _least_change(row: dict[str, Any]) -> float:

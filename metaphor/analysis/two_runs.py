@@ -87,7 +87,7 @@ def compare_runs(
     least = 1 if every else _USED if selection.target else FEWEST_HITS
     names = sorted(n for n in {*a.hits, *b.hits} if len(a.of(n)) + len(b.of(n)) >= least)
     joined = [_joined(a.cells(name, per), b.cells(name, per)) for name in names]
-    p = np.array([statistics.group_p_values(cells, 2)[0] for cells in joined])
+    p = np.array([statistics.group_p_values(cells, 2).min() for cells in joined])
     q, rows = statistics.false_discovery_rates(p), list[dict[str, Any]]()
     for at, sides in enumerate(zip(a.facts(names), b.facts(names), strict=True)):
         ratio, low, high = statistics.rate_ratio(joined[at], 0)

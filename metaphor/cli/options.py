@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder.")]
 Source = Annotated[list[str] | None, typer.Option(help="A source domain, or one of its words.")]
-Target = Annotated[list[str] | None, typer.Option(help="A noun, or several with commas.")]
+Target = Annotated[list[str] | None, typer.Option(help="A noun, several with commas, or `any`.")]
 Where = Annotated[
     list[str] | None,
     typer.Option(metavar="CONDITION", help='Such as country=FRA,ITA or "year>=1990". Repeatable.'),

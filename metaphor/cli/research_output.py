@@ -38,7 +38,9 @@ def _name(row: Row) -> str:
 
 
 def _number(value: float | None) -> str:
-    return "∞" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    if value is None:
+        return "∞"
+    return f"{value:,.0f}" if value >= 100 else f"{round(value, 4):.3g}"
 
 
 def _interval(row: Row, key: str) -> str:

@@ -81,8 +81,8 @@ class Scorer:
         belonging, by_model = self.sources.fields.of(meanings)
         terms = self.terms(pairs, meanings, belonging, by_model)
         vivid = np.array(list(BY_RELATION.values()), np.float32)[pairs.relation]
-        for name, values in terms.items():
-            vivid += VIVID[name] * values
+        for name, weight in VIVID.items():
+            vivid += weight * terms[name]
         odds = np.maximum(_PALE, vivid)
         # Likeness is the dearest term and can only lower a score, so most pairs never need it.
         rows = np.flatnonzero(sigmoid(odds) >= least - 1e-4)
@@ -160,8 +160,8 @@ def _foreign(terms: dict[str, Floats], alike: Floats) -> Floats:
     """Log odds that the noun is out of place with a predicate that has a physical sense."""
     abstract = 0.6 * (0.5 - terms["thing"]) + 2 * (terms["topic"] - 0.3) + 3 * terms["crowd"]
     distant = 8 * (_ALIKE - alike) + 3 * (0.1 - terms["at_home"]) - 1.5 * terms["person"]
-    bookish = 2.5 * np.log(np.clip(terms["concrete"] / 0.2, 0.01, 1))  # as in "discuss poverty"
-    return np.asarray(1.5 * (abstract + distant - 0.3) + bookish)
+    physical = 8 * (terms["concrete"] - terms["plain"] + 0.1)  # unlike "discuss"
+    return np.asarray(np.minimum(1.5 * (abstract + distant - 0.3), physical))
 
 
 def likeness(meanings: Meanings, first: Ints, second: Ints) -> Floats:

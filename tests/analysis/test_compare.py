@@ -141,3 +141,8 @@ def test_the_feature_matrix_has_every_document_and_the_planted_counts(debates, c
         "document",
         *matrix,
     ]
+
+
+def test_any_target_pools_a_sources_hits(debates):
+    rows = debates.run.compare(by="party", source="fire", target="any")
+    assert list(rows.target) == ["any"] * 2 and rows.hits.sum() == debates.total("hatred")

@@ -158,3 +158,10 @@ def test_german_compounds_and_similes_are_tagged(in_process, tmp_path):
         "O **Flüchtlings****wellen**": "water",
         "**Hoffnung** kommt wie **Feuer**": "fire",
     }
+
+
+def test_less_sure_hits_of_a_named_mapping_are_pointed_out(debates, command):
+    line = "tag", debates.folder, "--source", "fire", "--target", "hatred", "--min-score", 1
+    assert (
+        f"ignite hatred ({debates.corpus.counts['hatred', 'dobj', 'ignite']})" in command(*line)[2]
+    )
