@@ -34,7 +34,8 @@ def first_rows(table: pa.Table, top: int | None) -> list[Row]:
 
 
 def _name(row: Row) -> str:
-    return f"{row['target']} as {row['source']}".upper()
+    ends = ("anything" if row[end] == "any" else row[end] for end in ("target", "source"))
+    return " as ".join(ends).upper()
 
 
 def _number(value: float | None) -> str:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from metaphor.arrays import Floats, Ints
 from metaphor.counting.stored import Corpus
+from metaphor.relations import FEATURE_RELATIONS
 from metaphor.runtime.compiled import kernel
 from metaphor.store.reader import StoredRun
 
@@ -42,10 +43,9 @@ def _count(run: StoredRun, words: pa.Array, column: Ints, together: Floats) -> N
     offset = np.array([zlib.crc32(name.encode()) for name in ids])
     for part in Corpus(run).parts():
         row = pc.index_in(part.lexicon, words).fill_null(-1).to_numpy()
-        noun, predicate, sentence = (
-            values.to_numpy()
-            for values in part.read("occurrences", ["noun", "predicate", "sentence"])
-        )
+        table = part.read("occurrences", ["noun", "predicate", "sentence", "relation"])
+        featured = table["relation"].to_numpy() < len(FEATURE_RELATIONS)
+        noun, predicate, sentence = (values.to_numpy()[featured] for values in table.columns[:3])
         if step > 1 or run.counters("extract")["duplicates"]["count"]:
             document, number = part.locate(sentence)
             kept = (document >= 0) & ((offset[document] + number // _STRETCH) % step == 0)

@@ -19,7 +19,7 @@ from metaphor.store import paths
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 2
+VERSION = 3
 _STEP = 1024  # words between two updates of the progress bar
 _PLAIN: dict[str, Any] = {
     "compression": "none",

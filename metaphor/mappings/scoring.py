@@ -5,6 +5,7 @@ predicate's field. Neither word has to occur in the corpus.
 """
 
 from collections.abc import Container, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,7 @@ class Scorer:
         total = len(self._transfer.profiles.count) + _SMALL_CORPUS
         worn = np.log(np.maximum(1, uses.sum(axis=1) / total / _COMMON))
         slot = np.log((uses + 2) / (uses.max(axis=1, keepdims=True) + 2))
-        slot[:, RELATIONS.index("copula") :] = 0
+        slot[:, ~self._counted] = 0  # as for similes, and for compounds in German
 
         def of_fields(*names: str) -> Floats:
             return np.asarray(share[:, list(map(fields.names.index, names))].sum(axis=1))
@@ -128,6 +129,12 @@ class Scorer:
             # A corpus that keeps curing poverty would itself place poverty among the diseases.
             "at_home": np.minimum(belonging, by_model)[noun, home[predicate]],
         }
+
+    @cached_property
+    def _counted(self) -> Mask:
+        """Which relations the run's features have in any number."""
+        features = np.bincount(self._transfer.relation, minlength=len(RELATIONS))
+        return np.asarray(features > 0.01 * features.sum())
 
     def _uses(self, words: Sequence[str]) -> Floats:
         """Words x relations: how many nouns take each as their predicate."""

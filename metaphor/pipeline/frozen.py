@@ -30,10 +30,7 @@ def frozen_run(folder: RunFolder, settings: dict[str, object]) -> StoredRun | No
     if not (name := snapshots.frozen_at(folder)):
         return None
     run = StoredRun(folder, snapshots.read_snapshot(folder, name))
-    # A result from before spellings were merged kept them all.
-    theirs = Settings.model_validate({"spelling": {"mode": "keep"}} | run.settings).model_dump(
-        mode="json"
-    )
+    theirs = Settings.model_validate(run.settings).model_dump(mode="json")
     if differing := [key for key in _DECIDING if settings[key] != theirs[key]]:
         raise MetaphorError(
             f"The concepts of {folder} are frozen at the snapshot '{name}', which had other "

@@ -132,12 +132,12 @@ def test_quotation_marks_are_read_in_each_languages_style(text, opened):
     assert is_open(text, False) == opened
 
 
-def test_compounds_split_only_into_commoner_nouns():
-    frequency = {"liebe": 90, "glut": 40, "flüchtling": 30, "welle": 50, "hand": 90, "schuh": 9}
-    words = ["liebesglut", "flüchtlingswelle", "handschuh", "gluthitze", "liebe"]
-    assert list(split_compounds(words, frequency | {"handschuh": 20}, ["", "s"])) == [
+def test_compounds_split_unless_they_are_words_in_their_own_right():
+    parts = {"liebe": 90, "glut": 40, "brief": 50, "trauer": 90, "spiel": 90, "liebesbrief": 30}
+    words = {"liebesglut": 9, "liebesbrief": 30, "trauerspiel": 9, "trauerglut": 1, "glutofen": 1}
+    assert list(split_compounds(words, parts, ["s"])) == [
         ("liebesglut", "liebe", "glut"),
-        ("flüchtlingswelle", "flüchtling", "welle"),
+        ("trauerglut", "trauer", "glut"),
     ]
 
 
