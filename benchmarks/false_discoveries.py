@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from metaphor.analysis.comparison import compare_groups
 from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.tally import Tally
 from metaphor.analysis.trends import Timeline
 from metaphor.analysis.units import units_of
 from metaphor.mappings.questions import Questions
@@ -31,7 +32,7 @@ def main(run: str, field: str, unit: str = "", trials: str = "100") -> None:
         dealt = labels.take(random.permutation(len(labels))[of_document])
         documents.table = table.append_column("dealt", pa.array(dealt.to_pylist()))
         if field == "year":
-            rows = Timeline(expressions, Selection(), "dealt", units.field).movers()
+            rows = Timeline(Tally(expressions, found), Selection(), "dealt", units.field).movers()
         else:
             rows = compare_groups(expressions, Selection(), "dealt", units.field)
         reported += len(rows) > 0

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from metaphor.api.results import Run
     from metaphor.clustering.factorization import factorize
     from metaphor.errors import MetaphorError, UnavailableError
+    from metaphor.report.plots import plot
     from metaphor.similarity.divergence import jensen_shannon
 
 __all__ = [
@@ -24,12 +25,14 @@ __all__ = [
     "jensen_shannon",
     "open",
     "parse",
+    "plot",
     "run",
     "status",
 ]
 _HOMES = {
     "MetaphorError": "errors",
     "UnavailableError": "errors",
+    "plot": "report.plots",
     "Run": "api.results",
     "factorize": "clustering.factorization",
     "jensen_shannon": "similarity.divergence",

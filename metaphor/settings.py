@@ -130,6 +130,11 @@ class MappingSettings(_Section):
     resamples: PositiveInt = 40
 
 
+class ReportSettings(_Section):
+    write: bool = True
+    sentences: bool = True
+
+
 class DaskSettings(_Section):
     scheduler: str | None = None
     timeout: PositiveFloat = 60
@@ -149,6 +154,7 @@ class Settings(_Section):
     similarity: SimilaritySettings = SimilaritySettings()
     concepts: ConceptSettings = ConceptSettings()
     mappings: MappingSettings = MappingSettings()
+    report: ReportSettings = ReportSettings()
     dask: DaskSettings = DaskSettings()
     spark: dict[str, str | int | float | bool] = {}
 
@@ -188,6 +194,7 @@ _OPTIONS = {
     "spelling": "spelling.mode",
     "spelling_table": "spelling.table",
     "clusterer": "concepts.method",
+    "sentences": "report.sentences",
     "nouns": "nouns.count",
     "nouns_from": "nouns.source",
     "words": "nouns.words",

@@ -54,6 +54,10 @@ class Expressions:
         self.model, self.text, self.note = model, text or model, model.note
         self._scored: dict[float, pa.Table] = {}
 
+    @property
+    def can_tag(self) -> bool:
+        return bool(self.model.scorer.sources.fields.usable or self.model.judgement.sources)
+
     def quietly(self) -> "Expressions":
         other = copy(self)
         other.note = lambda _: None
@@ -133,7 +137,7 @@ class Expressions:
         return self._scored[least]
 
     def _score(self, least: float) -> pa.Table:
-        if not self.model.scorer.sources.fields.usable and not self.model.judgement.sources:
+        if not self.can_tag:
             raise MetaphorError(
                 "This run's word vectors know too few everyday words to tell source domains apart. "
                 "Make it with the default --vectors, or list your own in judgement.toml."

@@ -12,8 +12,11 @@ from metaphor.mappings.evidence import concordance
 
 
 def find_tagged(expressions: Expressions, selection: Selection) -> Found:
+    return without_refused(expressions, expressions.find(selection))
+
+
+def without_refused(expressions: Expressions, found: Found) -> Found:
     """Without the hits that judges found literal."""
-    found = expressions.find(selection)
     samples = expressions.model.judgement.samples if expressions.text is expressions.model else []
     literal = {
         tuple(i["hit"]) for sample in samples for i in sample["items"] if i["accepted"] < 0.5

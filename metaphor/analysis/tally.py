@@ -56,8 +56,9 @@ class Tally:
         """For each document. ANY stands for every noun that can be a target."""
         rows, matrix = self._mentions
         if target == ANY and ANY not in rows:
-            return np.asarray(matrix[:-1].sum(axis=0))
-        return np.asarray(matrix[[rows[target]]].toarray()[0])
+            return self.nouns[0]
+        entries = slice(*matrix.indptr[rows[target] : rows[target] + 2])
+        return np.bincount(matrix.indices[entries], matrix.data[entries], len(self.documents))
 
     @cached_property
     def nouns(self) -> tuple[Floats, Floats]:

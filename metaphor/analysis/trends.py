@@ -47,19 +47,19 @@ class Timeline:
 
     def __init__(
         self,
-        expressions: Expressions,
+        tally: Tally,
         selection: Selection,
         by: str | int | None = None,
         unit: str | None = None,
         within: str | None = None,
         per: str = "mention",
     ) -> None:
-        self._questions, self._selection, self._per = expressions.text, selection, per
+        self.tally, self._selection, self._per = tally, selection, per
+        self._questions = tally.expressions.text
         self.periods = self._periods(str(by or "").lower())
         self._units = units_of(self._questions, unit)
         strata = strata_of(self._questions, within, self.periods.codes)
         self._design = Design.of(self._units.codes, self.periods.codes, strata)
-        self.tally = Tally(expressions, expressions.find(selection))
 
     def _periods(self, by: str) -> Periods:
         questions, documents = self._questions, self._questions.documents
@@ -198,7 +198,7 @@ def trends(
     expressions: Expressions, selection: Selection, movers: bool, every: bool, **options: Any
 ) -> pa.Table:
     """Series for what the selection names; if it names nothing, or on request, the movers."""
-    timeline = Timeline(expressions, selection, **options)
+    timeline = Timeline(Tally(expressions, expressions.find(selection)), selection, **options)
     if movers or not (selection.source or selection.target):
         return timeline.movers(every)
     asked = timeline.asked()

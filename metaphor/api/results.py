@@ -93,6 +93,19 @@ class Run(Research):
         """Any table of the run."""
         return frame(pa.concat_tables(self._questions.table(name)))
 
+    def report(
+        self,
+        out: PathLike | None = None,
+        *,
+        sentences: bool = True,
+        by: str | Sequence[str] = (),
+        unit: str | None = None,
+    ) -> str:
+        """Write report.html, or another file, and return where it lies."""
+        from metaphor.pipeline.reporting import write_report
+
+        return write_report(self._stored, out, sentences, several(by), unit)
+
     def evaluate(self, gold: Paths, methods: Sequence[str] | None = None) -> pd.DataFrame:
         """Recall with its control, and F1, against known metaphors."""
         from metaphor.evaluation.gold import evaluate

@@ -8,7 +8,7 @@ from metaphor.errors import MetaphorError, UnavailableError
 from metaphor.store.paths import shown
 
 _QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table", "status"}
-_QUESTIONS |= {"compare", "trends", "features"}
+_QUESTIONS |= {"compare", "trends", "features", "report"}
 _TRY_AGAIN = 75  # EX_TEMPFAIL
 
 

@@ -16,6 +16,7 @@ app = typer.Typer(
 for panel, commands in {
     "Make a run": (building.demo, building.run, building.parse, building.extract, building.inspect),
     "Ask it": (
+        asking.report,
         asking.mappings,
         asking.targets,
         asking.sources,

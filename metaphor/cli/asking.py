@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.options import Concept, Context, RunArgument, Where, questions
+from metaphor.cli.options import Concept, Context, RunArgument, Unit, Where, questions
 from metaphor.cli.output import Format, FormatOption, note
 from metaphor.errors import MetaphorError
 
@@ -167,3 +167,23 @@ def table(
 ) -> None:
     """Any stored table."""
     output.show(questions(run).table(name), form)
+
+
+def report(
+    run: RunArgument,
+    out: Annotated[
+        str | None, typer.Option(metavar="FILE", help="By default RUN/report.html.")
+    ] = None,
+    sentences: Annotated[
+        bool, typer.Option(help="Leave them out if the corpus's licence forbids passing them on.")
+    ] = True,
+    by: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="Groups to compare. Repeatable.")
+    ] = None,
+    unit: Unit = None,
+) -> None:
+    """One web page to explore and to send on. It works offline."""
+    from metaphor.pipeline.reporting import write_report
+    from metaphor.store.reader import StoredRun
+
+    note(f"Wrote {write_report(StoredRun.open(run), out, sentences, by or [], unit)}")

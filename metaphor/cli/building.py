@@ -42,6 +42,8 @@ def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) ->
     print()
     asking.mappings(out, 10)
     command = "pixi run metaphor" if "PIXI_PROJECT_ROOT" in os.environ else "metaphor"
+    if settings.report.write:
+        print(f"\nOpen {shown(out)}/report.html in a browser to explore them.")
     print("\nTry next:")
     for question in (
         "targets {} fire",
@@ -72,6 +74,9 @@ def run(
     spelling: SpellingMode = None,
     clusterer: Annotated[str | None, typer.Option(help="hgfc, ward, spectral, ...")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same result.")] = None,
+    no_sentences: Annotated[
+        bool, typer.Option("--no-sentences", help="Leave the sentences out of the report.")
+    ] = False,
     until: Annotated[
         str, typer.Option(metavar="STAGE", help="Stop after extract, similarity or concepts.")
     ] = "mappings",
@@ -94,6 +99,7 @@ def run(
         balance=balance,
         spelling=spelling,
         clusterer=clusterer,
+        sentences=False if no_sentences else None,
         seed=seed,
     )
     _run(inputs, out, settings, until)

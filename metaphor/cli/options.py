@@ -23,6 +23,10 @@ Concept = Annotated[bool, typer.Option("--concept", help="Take the target's whol
 LeastScore = Annotated[
     float | None, typer.Option("--min-score", help="The least score of an expression: 0.9.")
 ]
+Unit = Annotated[
+    str | None,
+    typer.Option(metavar="FIELD", help="What is independent: the author, else the document."),
+]
 Context = Annotated[int, typer.Option(min=0, max=100, help="Sentences on each side.")]
 
 

@@ -14,6 +14,7 @@ from metaphor.cli.options import (
     RunArgument,
     Source,
     Target,
+    Unit,
     Where,
     questions,
     selection,
@@ -21,10 +22,6 @@ from metaphor.cli.options import (
 from metaphor.cli.output import Format, FormatOption, note
 from metaphor.errors import MetaphorError
 
-Unit = Annotated[
-    str | None,
-    typer.Option(metavar="FIELD", help="What is independent: the author, else the document."),
-]
 Within = Annotated[
     str | None, typer.Option(metavar="FIELD", help="Compare only texts that share this field.")
 ]

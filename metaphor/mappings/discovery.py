@@ -18,11 +18,12 @@ from metaphor.arrays import Floats, Ints, largest
 from metaphor.corpus.languages import language
 from metaphor.counting.stored import Corpus
 from metaphor.mappings import stability
-from metaphor.mappings.evidence import find_hits, one_example_each
+from metaphor.mappings.evidence import find_hits
 from metaphor.mappings.grouping import MOST_NOUNS, groups
 from metaphor.mappings.lexicon import Lexicon
 from metaphor.mappings.profiles import Profiles
 from metaphor.mappings.ranking import support
+from metaphor.mappings.recounting import recount_mappings
 from metaphor.mappings.rows import ROW_FIELDS, Row, describe
 from metaphor.mappings.transfer import Source, Transfer
 from metaphor.relations import RELATIONS
@@ -30,7 +31,7 @@ from metaphor.runtime.progress import progress
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 1
+VERSION = 2
 _MOST = 100
 _WEAKEST = 0.3
 _LEAST_PHYSICAL = 0.15
@@ -174,7 +175,7 @@ def _table(transfer: Transfer, chosen: list[_Candidate], resamples: int, seed: i
         return _SCHEMA.empty_table()
     rows = [_row(transfer, candidate) for candidate in chosen]
     entries = np.unique(np.concatenate([row.entries for row in rows]))
-    counts, document_of = stability.counts_by_unit(corpus, profiles.pairs(entries))
+    counts = stability.counts_by_unit(corpus, profiles.pairs(entries))
     associations = stability.resampled_associations(profiles, entries, counts, resamples, seed)
     places = [np.searchsorted(entries, row.entries) for row in rows]
     strengths = np.array(
@@ -186,24 +187,22 @@ def _table(transfer: Transfer, chosen: list[_Candidate], resamples: int, seed: i
     needed = np.sort(strengths, axis=0)[-len(listed)]
     stays = ((strengths >= needed) & (strengths >= _WEAKEST / 2)).mean(axis=1)
 
-    examples = one_example_each(corpus, profiles, [row.entries[0] for row in rows[: len(listed)]])
     articles = _articles(corpus, profiles, [candidate.source for candidate in listed])
     naming, records = language(profiles.run.settings["lang"]).naming, []
-    for at, (candidate, example) in enumerate(zip(listed, examples, strict=True)):
-        record = describe(profiles, rows[at]) | example
+    for at, candidate in enumerate(listed):
+        record = describe(profiles, rows[at])
         names = {"source": profiles.nouns[candidate.source], "target": record["label"]}
         records.append(
             {
                 "rank": at + 1,
                 "name": naming.format(article=articles[candidate.source], **names).upper(),
-                "documents": stability.count_documents(counts, document_of, places[at]),
                 "stability": round(float(stays[at]), 3),
                 "method": "transfer",
                 **names,
                 **record,
             }
         )
-    return pa.Table.from_pylist(records, _SCHEMA)
+    return recount_mappings(corpus, profiles, pa.Table.from_pylist(records, _SCHEMA))
 
 
 def _resampled(

@@ -26,7 +26,7 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 def conditions(where: Where | None) -> list[str]:
     if isinstance(where, Mapping):
         return [
-            f"{key}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+            f"{key}={'|'.join(map(str, value)) if isinstance(value, list | tuple) else value}"
             for key, value in where.items()
         ]
     given = [where] if isinstance(where, str) else where or ()
@@ -116,7 +116,7 @@ def _fitting(values: list[Any], sign: str, text: str, condition: str) -> list[bo
         return [(read(low) <= key <= read(high)) != (sign == "!=") for key in keys]
     # A value may hold a comma itself, as "Goethe, Johann" does.
     whole = not numeric and read(text) in keys
-    wanted = {read(text)} if whole else set(map(read, text.split(",")))
+    wanted = {read(text)} if whole else set(map(read, text.split("|" if "|" in text else ",")))
     if not numeric and (absent := wanted - set(keys)):
         near = difflib.get_close_matches(min(absent), keys, 5, 0.4) or keys[:5]
         raise MetaphorError(

@@ -1,4 +1,4 @@
-"""A stored list of mappings, with the hits that another corpus or a judgement leaves each."""
+"""A list of mappings with each one's hits: all that its nouns have with its features."""
 
 import numpy as np
 import pyarrow as pa

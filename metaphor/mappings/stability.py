@@ -1,7 +1,5 @@
 """How a mapping's score varies when the corpus's documents are drawn again with replacement."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
@@ -14,8 +12,8 @@ _FEWEST_DOCUMENTS = 30  # With fewer, blocks of sentences are drawn instead.
 _BLOCK = 100  # sentences
 
 
-def counts_by_unit(corpus: Corpus, pairs: pa.Table) -> tuple[sparse.csr_array, Ints]:
-    """Pairs x the units of resampling, and the document of each unit."""
+def counts_by_unit(corpus: Corpus, pairs: pa.Table) -> sparse.csr_array:
+    """Pairs x the units of resampling."""
     lengths = corpus.run.read("origins", ["sentences"])["sentences"].to_numpy()
     size = _BLOCK if len(lengths) < _FEWEST_DOCUMENTS else lengths.max()
     blocks = -(-lengths // size)
@@ -27,7 +25,7 @@ def counts_by_unit(corpus: Corpus, pairs: pa.Table) -> tuple[sparse.csr_array, I
         )
         unit = first[document] + (sentence - 1) // size
         counts += sparse.csr_array((np.ones(len(unit), np.float32), (pair, unit)), shape)
-    return counts, np.repeat(np.arange(len(lengths)), blocks)
+    return counts
 
 
 def resampled_associations(
@@ -44,7 +42,3 @@ def resampled_associations(
         np.maximum(drawn, 1e-9) / seen
     )
     return np.asarray(np.maximum(0, pmi) * np.log1p(drawn), np.float32)
-
-
-def count_documents(counts: sparse.csr_array, document_of: Ints, rows: Sequence[int] | Ints) -> int:
-    return len(np.unique(document_of[counts[rows].indices]))

@@ -7,7 +7,6 @@ import json
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -24,6 +23,8 @@ from metaphor.pipeline.frozen import frozen_run, recount
 from metaphor.pipeline.listing import check_still_readable, known_kinds, record_listing
 from metaphor.pipeline.modelling import check_memory, model_corpus
 from metaphor.pipeline.reading import parse_counters, read_corpus
+from metaphor.pipeline.reporting import refresh_report
+from metaphor.pipeline.summary import Outcome
 from metaphor.pipeline.update import Update
 from metaphor.runtime.machine import cores
 from metaphor.runtime.spark import Spark
@@ -37,15 +38,6 @@ from metaphor.store.stage import tally
 from metaphor.store.tidying import tidy
 
 STAGES = ("extract", "similarity", "concepts", "mappings")
-
-
-@dataclass
-class Outcome:
-    run: StoredRun
-    built: list[str]
-    seconds: float
-    changed: list[str]  # the stages that differ from the result before
-    held_back: bool  # The new stages wait, unpublished, for the later ones.
 
 
 def parse(
@@ -120,8 +112,13 @@ def run(
         else:
             result = update.publish()
             tidy(folder, note)
+        report = None
+        if until == "mappings" and settings.report.write:
+            report = refresh_report(result, settings.report.sentences)
     seconds = time.perf_counter() - started
-    return Outcome(result, update.built, seconds, update.changed, bool(waiting and update.changed))
+    return Outcome(
+        result, update.built, seconds, update.changed, bool(waiting and update.changed), report
+    )
 
 
 def _find(
@@ -172,5 +169,5 @@ def _publishable(settings: Settings) -> dict[str, Any]:
     values = settings.model_dump(mode="json")
     # Spark's options can hold keys and passwords under any name, and do not affect results.
     values["spark"] = dict.fromkeys(values["spark"], "(not recorded)")
-    del values["dask"]  # Where the work ran is no part of a result.
+    del values["dask"], values["report"]  # Where work ran and how it is shown are no part of it.
     return dict(json.loads(paths.shown(json.dumps(values))))

@@ -1,22 +1,38 @@
 """The closing summary: what was read, skipped and written."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from metaphor.pipeline.jobs import Outcome
 from metaphor.store.reader import StoredRun
 
 _SHOWN = 5
 
 
+@dataclass
+class Outcome:
+    run: StoredRun
+    built: list[str]
+    seconds: float
+    changed: list[str]  # the stages that differ from the result before
+    held_back: bool  # The new stages wait, unpublished, for the later ones.
+    report: str | None
+
+
+def run_facts(run: StoredRun, built: Container[str] = ("parse",)) -> list[tuple[str, str]]:
+    return [*_read(run, built), *_skipped(run), *_written(run)]
+
+
 def run_summary(outcome: Outcome) -> str:
     run = outcome.run
-    lines = [*_read(run, outcome.built), *_skipped(run), *_written(run)]
+    lines = run_facts(run, outcome.built)
     stages = [name for name in run.manifest["stages"] if name not in {*outcome.built, "listing"}]
     kept = f"; unchanged: {', '.join(stages)}" if stages else ""
     took = f"{outcome.seconds:.0f} s{kept}" if outcome.changed else "nothing was out of date"
     if name := run.manifest.get("frozen_at"):
         lines.append(("Frozen", f"counted under the concepts and mappings of '{name}'"))
+    if outcome.report:
+        lines.append(("Report", outcome.report))
     if outcome.held_back:
         lines.append(("Note", "readers see the last complete result until `metaphor run` ends"))
     return _layout([*lines, ("Run", f"{run.folder} ({took})")])
@@ -60,7 +76,7 @@ def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
     yield from _listed("Skipped", counters["strays"], "archived file", "passed over")
 
 
-def _read(run: StoredRun, built: list[str]) -> Iterator[tuple[str, str]]:
+def _read(run: StoredRun, built: Container[str]) -> Iterator[tuple[str, str]]:
     if parsed := run.counters("parse"):
         yield from _parsed(parsed, "parse" in built)
     read = run.counters("extract")

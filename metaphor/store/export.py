@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def csv_lines(tables: Iterable[pa.Table], separator: str = ",") -> Iterator[str]:
@@ -26,7 +26,7 @@ def _cell(value: object) -> object:
     elif isinstance(value, bytes):
         value = value.hex()
     # A spreadsheet would run corpus text that starts like a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
 
 def json_lines(tables: Iterable[pa.Table]) -> Iterator[str]:

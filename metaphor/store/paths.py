@@ -116,6 +116,18 @@ def write_bytes(url: str, data: bytes) -> None:
         file.write(data)
 
 
+def replace_bytes(url: str, data: bytes) -> None:
+    """For a file with a fixed name. If writing fails, the old content stays."""
+    if is_remote(url):
+        return write_bytes(url, data)
+    draft = os.path.join(os.path.dirname(url), attempt_name(".draft"))
+    try:
+        write_bytes(draft, data)
+        return os.replace(draft, url)
+    finally:
+        remove(draft)
+
+
 def make_durable(url: str) -> None:
     """Wait until a local file would outlive a power cut. A remote one does once it is written."""
     if not is_remote(url):

@@ -150,7 +150,12 @@ def test_the_disk_fills(growing, in_process, tmp_path, room):
 
 
 @pytest.mark.parametrize("writing", ["occurrences.parquet", "/manifests/0"])
-def test_the_s3_server_stops_in_mid_write(growing, in_process, s3, s3_server, tmp_path, writing):
+def test_the_s3_server_stops_in_mid_write(
+    growing, in_process, s3, s3_server, tmp_path, request, writing
+):
+    if "manifests" in writing and request.config.getoption("--kills") < 30:
+        pytest.skip("part of the long form")
+
     def stop(_, method, path):
         if method == "PUT" and writing in path:
             s3_server.server.kill()

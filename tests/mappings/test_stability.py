@@ -13,7 +13,7 @@ from metaphor.store.reader import StoredRun
 def test_counts_by_document_are_those_of_the_text(modelless):
     pair = {"noun": "hatred", "relation": "dobj", "predicate": "stoke", "preposition": ""}
     corpus = Corpus(StoredRun.open(modelless.folder))
-    counts, _ = counts_by_unit(corpus, pa.Table.from_pylist([pair]))
+    counts = counts_by_unit(corpus, pa.Table.from_pylist([pair]))
     written = [s.count("They stoke the hatred .") for s in modelless.corpus.sentences.values()]
     assert counts.toarray().tolist() == [written]
 

@@ -1,0 +1,86 @@
+"""The methods view: what a reader needs to judge the results, and to cite them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from metaphor.mappings.questions import Questions
+from metaphor.mappings.scoring import TAGGED
+from metaphor.report.views import View, many, section, view
+
+# A report is passed on, so it names files without saying where they lie.
+_FOLDERS = re.compile(r"(?:\w+://|(?<![\w.-])~?/)[^\s,;]*(?: [^\s,;/(]+)*/")
+
+
+def _settings(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _settings(value, f"{prefix}{key}.")
+        elif value not in (None, []) and not prefix.startswith("spark"):
+            text = ", ".join(value) if isinstance(value, list) else str(value)
+            yield prefix + key, _FOLDERS.sub("", text)
+
+
+def methods_view(questions: Questions, facts: list[tuple[str, str]], sentences: bool) -> View:
+    """`facts` are the lines of the run's summary."""
+    manifest, judgement = questions.run.manifest, questions.judgement
+    versions, date = manifest["versions"], datetime.fromtimestamp(manifest["published"], UTC)
+    result = (
+        f"snapshot {manifest['snapshot']}"
+        if "snapshot" in manifest
+        else f"result {manifest['number']}"
+    )
+    rejected = len(judgement.mappings) + len(judgement.pairs) + len(judgement.hits)
+    own = [
+        many(len(judgement.concepts) + len(judgement.source_names), "new name"),
+        many(len(judgement.sources) + len(judgement.targets), "own domain"),
+        many(rejected, "rejection"),
+        many(len(judgement.samples), "judged sample"),
+    ]
+    method = [
+        (
+            "Concepts",
+            "Nouns are compared by the predicates that they take, and clustered with "
+            f"{questions.run.settings['concepts'].get('method', 'hgfc').upper()}.",
+        ),
+        (
+            "Strongest metaphors",
+            "Found by predicate transfer: how strongly a concept takes the predicates that belong "
+            "to a source. Stability is the share of resampled corpora that still list it.",
+        ),
+        (
+            "Tagged expressions",
+            f"Pairs of a noun and a predicate that score {TAGGED} or more. Flows, words, trends "
+            "and groups count these. In tests about three in four were right and most metaphors "
+            "were missed, so rates serve to compare, and are not how often metaphor occurs.",
+        ),
+        ("The researcher's judgement", ", ".join(own) + "."),
+        ("Sentences", "Shortened to the words around a hit." if sentences else "Left out."),
+    ]
+    cite = [
+        ("The software", f"metaphor {versions['metaphor']}, {result} of {date:%Y-%m-%d}."),
+        ("Finding metaphors by clustering nouns", "Psychologically Motivated Text Mining."),
+        (
+            "Its use on literature",
+            "Metaphor Mining in Historical German Novels: Using Unsupervised Learning to Uncover "
+            "Conceptual Systems in Literature.",
+        ),
+        ("The word vectors", _FOLDERS.sub("", questions.run.counters("vectors")["vectors"])),
+    ]
+    used = versions | {"metaphor, for this report": version("metaphor")}
+    return view(
+        "Methods",
+        "How these results were made, and from what.",
+        section("In short", ["part", "method"], method, style="facts"),
+        section(
+            "What was read and skipped",
+            ["step", "result"],
+            ((step, _FOLDERS.sub("", text)) for step, text in facts),
+            style="facts",
+        ),
+        section("What to cite", ["for", "cite"], cite, style="facts"),
+        section("Settings", ["setting", "value"], _settings(questions.run.settings), style="half"),
+        section("Versions", ["software", "version"], used.items(), style="half"),
+    )

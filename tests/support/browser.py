@@ -1,0 +1,36 @@
+"""Real Chromium, with the network off."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if its page has an error, or asks for anything but its own file."""
+    context, faults = browser.new_context(offline=True, viewport={"width": 1300, "height": 950}), []
+    tab = context.new_page()
+    tab.set_default_timeout(20_000)
+    tab.on("pageerror", lambda error: faults.append(error))
+    tab.on("console", lambda said: said.type == "error" and faults.append(said.text))
+    tab.on("request", lambda asked: asked.url.startswith("http") and faults.append(asked.url))
+    tab.faults = faults
+    yield tab
+    context.close()
+    assert not faults
+
+
+def download(page, button):
+    with page.expect_download() as saving:
+        button.click()
+    return saving.value.path().read_text("utf-8-sig")
