@@ -13,8 +13,8 @@ COPY --chown=57439 . /opt/metaphor
 WORKDIR /opt/metaphor
 RUN docker/install && .pixi/bin/pixi clean cache --yes
 
-ENV PATH=/opt/metaphor/.pixi/envs/default/bin:/opt/metaphor/docker:$PATH \
-    JAVA_HOME=/opt/metaphor/.pixi/envs/default/lib/jvm \
+ENV PATH=/opt/metaphor/.pixi/envs/dev/bin:/opt/metaphor/docker:$PATH \
+    JAVA_HOME=/opt/metaphor/.pixi/envs/dev/lib/jvm \
     HF_HOME=/data/models
 WORKDIR /data
 ENTRYPOINT []

@@ -40,6 +40,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "study":
+        return import_module("metaphor.study")
     if name not in __all__:
         raise AttributeError(f"module 'metaphor' has no attribute {name!r}")
     return getattr(import_module(f"metaphor.{_HOMES.get(name, 'api.jobs')}"), name)

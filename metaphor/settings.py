@@ -207,7 +207,7 @@ def load_settings(
     config: paths.PathLike | None = None, changes: Mapping[str, Any] | None = None, **options: Any
 ) -> Settings:
     """A file's settings, then changes like `{"nouns.count": 500}`, then the options given."""
-    values = _read(paths.absolute(config)) if config else {}
+    values = read_toml(paths.absolute(config)) if config else {}
     given = {
         _OPTIONS.get(name, name): value for name, value in options.items() if value is not None
     }
@@ -225,7 +225,7 @@ def load_settings(
         raise MetaphorError(f"The settings{where} are not valid:\n  {problems}") from None
 
 
-def _read(url: str) -> dict[str, Any]:
+def read_toml(url: str) -> dict[str, Any]:
     try:
         return tomllib.loads(paths.read_bytes(url).decode("utf-8-sig"))
     except OSError as error:

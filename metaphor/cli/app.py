@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from metaphor.cli import asking, building, checking, clusterers, keeping, research
+from metaphor.cli import asking, building, checking, clusterers, keeping, research, study
 
 app = typer.Typer(
     help="Find conceptual metaphors, such as POVERTY IS A DISEASE, in a corpus.",
@@ -31,6 +31,7 @@ for panel, commands in {
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
+app.add_typer(study.app, name="study", rich_help_panel="Check it")
 
 
 def _print_version(asked: bool) -> None:

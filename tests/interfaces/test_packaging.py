@@ -12,5 +12,9 @@ def test_the_built_wheel_holds_every_module_and_table(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as zipped:
         names = set(zipped.namelist())
-    files = (path for kind in ("py", "toml") for path in (ROOT / "metaphor").rglob(f"*.{kind}"))
+    files = (
+        path
+        for kind in ("py", "toml", "html", "css", "js")
+        for path in (ROOT / "metaphor").rglob(f"*.{kind}")
+    )
     assert {path.relative_to(ROOT).as_posix() for path in files} <= names
