@@ -60,10 +60,8 @@ def compare_groups(
     mappings = [m for m in tally.mappings() if named or len(m.hits) >= FEWEST_HITS]
     p = p_values(tally, design, mappings, len(values), per)
     q = statistics.false_discovery_rates(p)
-    questions.note(
-        f"{len(mappings):,} mappings tested in {len(values):,} groups, per {per}. The unit is the "
-        f"{units.field}: {len(np.unique(design.unit)):,} of them."
-    )
+    detail = f"The unit is the {units.field}: {len(np.unique(design.unit)):,} of them"
+    questions.note(tested(len(mappings), f"in {len(values):,} groups, per {per}. {detail}"))
 
     rows, hits = [], []
     for mapping, own_p, own_q in zip(mappings, p, q, strict=True):
@@ -83,7 +81,15 @@ def compare_groups(
                 hits.append(mapping.hits[groups == number])
     rows = [row | more for row, more in zip(rows, tally.evidence(hits), strict=True)]
     rows.sort(key=lambda row: (not row["significant"], -(row["low"] or 0)))
+    if mappings and not rows:
+        questions.note("No difference is significant. --all shows the rest.")
     return pa.Table.from_pylist(rows, pa.schema({"group": documents.column(by).type} | _FIELDS))
+
+
+def tested(count: int, how: str) -> str:
+    if not count:
+        return f"Nothing was tested: that takes a mapping with {FEWEST_HITS} hits."
+    return f"Tested {count:,} mapping{'s' * (count > 1)} {how}."
 
 
 def p_values(

@@ -20,6 +20,7 @@ from metaphor.mappings.lookup import Words, spelled, why_missing
 from metaphor.mappings.questions import Questions
 from metaphor.mappings.scoring import TAGGED, Pairs
 from metaphor.relations import RELATIONS
+from metaphor.store.annotations import JUDGEMENT
 
 ANY = "any"  # the target of a source's hits taken together, or the other way round
 _LESS_SURE = 0.75
@@ -93,7 +94,13 @@ class Expressions:
             hits += [
                 _split(found, closed, open_pairs) for found in corpus.find(closed, closed=True)
             ]
-        return Found(pairs, _once(in_text_order(pa.concat_tables(hits)), pairs), nouns)
+        found = Found(pairs, _once(in_text_order(pa.concat_tables(hits)), pairs), nouns)
+        if not len(found.hits) and (selection.source or selection.target):
+            self.note(
+                "No tagged expression fits, but tagging misses much. To count a phrase all the "
+                f"same, list its words under [sources] and [targets] in {JUDGEMENT}."
+            )
+        return found
 
     def _note_less_sure(self, pairs: pa.Table) -> None:
         """Well-worn phrases, such as "fight poverty", score low but may be just what is wanted."""

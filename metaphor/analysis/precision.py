@@ -38,6 +38,8 @@ def correction(expressions: Expressions, found: Found) -> Correction:
             own.stratum[:] += result.stratum.max(initial=-1) + 1
             for ours, theirs in zip(result, own, strict=True):
                 ours[rows[rows >= 0]] = theirs[rows >= 0]
+    if corrected := int((result.stratum >= 0).sum()):
+        expressions.note(f"Rates are corrected by judged samples, for {corrected:,} of the hits.")
     return result
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from metaphor.analysis import statistics
-from metaphor.analysis.comparison import EVIDENCE, FEWEST_HITS, contributors, rate
+from metaphor.analysis.comparison import EVIDENCE, FEWEST_HITS, contributors, rate, tested
 from metaphor.analysis.expressions import ANY, Expressions, Selection
 from metaphor.analysis.tally import Design, Mapping, Tally
 from metaphor.analysis.units import known, strata_of, units_of
@@ -145,9 +145,9 @@ class Timeline:
         mappings = [mapping for mapping in mappings if len(mapping.hits) >= FEWEST_HITS]
         p = np.array([statistics.trend_p_value(cells(mapping), time) for mapping in mappings])
         q = statistics.false_discovery_rates(p)
+        detail = f"A change is a factor for each {self.periods.step}. The unit is the"
         self._questions.note(
-            f"{len(mappings):,} mappings tested, per {self._per}. A change is a factor for each "
-            f"{self.periods.step}. The unit is the {self._units.field}."
+            tested(len(mappings), f"per {self._per}. {detail} {self._units.field}")
         )
         rows, hits = [], []
         for at in np.flatnonzero(every | (q < statistics.LEVEL)).tolist():
@@ -177,6 +177,8 @@ class Timeline:
                 )
         rows = [row | more for row, more in zip(rows, tally.evidence(hits), strict=True)]
         rows.sort(key=lambda row: (not row["significant"], -_least_change(row)))
+        if mappings and not rows:
+            self._questions.note("No change is significant. --all shows the rest.")
         return pa.Table.from_pylist(rows, _MOVERS)
 
 
@@ -202,8 +204,6 @@ def trends(
     if movers or not (selection.source or selection.target):
         return timeline.movers(every)
     asked = timeline.asked()
-    if not asked:
-        expressions.note("No tagged expression fits. A lower --min-score takes in less sure ones.")
     common = [
         m
         for m in asked

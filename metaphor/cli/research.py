@@ -112,8 +112,8 @@ def compare(
         table = compare_runs(first, second, asked, unit, per, dictionary, every)
     else:
         table = compare_groups(first, asked, by or "", unit, within, per, every)
-    if not len(table):
-        note("No difference is significant. --all shows the rest." if not every else "No hits.")
+    if other and not len(table):
+        note("No mapping has hits enough in these runs. --all shows the rare ones.")
     if not output.export([table[:top]], form):
         rows = research_output.first_rows(table, top)
         if other:
@@ -150,8 +150,6 @@ def trends(
     options = {"by": by, "unit": unit, "within": within, "per": per}
     table = trends(Expressions(questions(run)), asked, movers, every, **options)
     series = "period" in table.column_names
-    if not len(table) and not series:
-        note("No change is significant. --all shows the rest." if not every else "No hits.")
     if output.export([table[:top]], form):
         return
     if series:

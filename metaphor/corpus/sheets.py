@@ -39,8 +39,10 @@ def column_key(name: str) -> str:
     return "_".join(name.lower().split())
 
 
-def read_columns_named(path: paths.PathLike, keys: Sequence[str], encoding: str = "utf-8") -> Sheet:
-    return read_sheet(path, set(keys).issubset, f"the columns {', '.join(keys)}", encoding)
+def read_columns_named(path: paths.PathLike, keys: Sequence[str], encoding: str = "") -> Sheet:
+    """Without an `encoding` the file must be UTF-8, and no message offers an option for it."""
+    wanted, option = f"the columns {', '.join(keys)}", "--encoding " * bool(encoding)
+    return read_sheet(path, set(keys).issubset, wanted, encoding or "utf-8", option)
 
 
 def read_sheet(
@@ -48,7 +50,7 @@ def read_sheet(
     is_header: Callable[[list[str]], bool],
     wanted: str,
     encoding: str,
-    option: str = "--encoding ",
+    option: str = "",
 ) -> Sheet:
     """The table that starts at the first row whose column keys `is_header` accepts."""
     url = paths.absolute(path)

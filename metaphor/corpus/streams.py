@@ -29,9 +29,9 @@ def reading(url: str, encoding: str = "utf-8", option: str = "--encoding ") -> I
     try:
         yield
     except UnicodeError:
+        other = f", or name its encoding with {option}latin-1, cp1251, utf-16 or the like"
         raise MetaphorError(
-            f"{name} is not valid {encoding}. Save it as UTF-8, or name its encoding with "
-            f"{option}latin-1, cp1251, utf-16 or the like."
+            f"{name} is not valid {encoding}. Save it as UTF-8{other * bool(option)}."
         ) from None
     except (OSError, EOFError, lzma.LZMAError) as error:
         if compression(url) and getattr(error, "errno", None) is None:

@@ -1,8 +1,9 @@
 """Blind judging of tagged expressions, sampled by group. The verdicts then correct the rates."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -20,6 +21,7 @@ from metaphor.mappings.lookup import spelled
 from metaphor.mappings.questions import Questions
 from metaphor.store import paths
 from metaphor.store.annotations import VERDICTS
+from metaphor.store.folder import RunFolder
 from metaphor.store.receipts import read_json, write_json
 
 PREFIX = "e"
@@ -81,16 +83,30 @@ def read_sample(questions: Questions, verdicts: Verdicts) -> pa.Table:
         )
     sample = min(fitting.values(), key=lambda key: len(key["items"]))
     by_group: dict[str, list[str]] = defaultdict(list)
-    judged: list[dict[str, Any]] = []
     for item, facts in sample["items"].items():
         by_group[facts["group"]].append(item)
-        given: Sequence[bool] = [v for vs in verdicts.values() if (v := vs.get(item)) is not None]
-        if given:
-            judged.append({"hit": facts["hit"], "accepted": fmean(given)})
-    # Named by its scope, so that a larger or a corrected sheet takes the earlier one's place.
-    scope = {key: sample[key] for key in ("selection", "by")}
-    write_json(folder / f"{VERDICTS}/{paths.digest(scope)}.json", scope | {"items": judged})
+    judges = _keep_verdicts(folder, sample, verdicts)
     questions.note(
-        "`compare` and `trends` now correct these expressions' rates for this precision."
+        f"`compare` and `trends` now correct these expressions' rates by: {', '.join(judges)}."
     )
     return precision_rows("group", {**by_group, "all": list(sample["items"])}, verdicts)
+
+
+def _keep_verdicts(folder: RunFolder, sample: dict[str, Any], verdicts: Verdicts) -> list[str]:
+    """Sheets add up. One that was read before, under the same name, has its verdicts replaced."""
+    scope = {key: sample[key] for key in ("selection", "by")}
+    url = folder / f"{VERDICTS}/{paths.digest(scope)}.json"
+    sheets = (read_json(url) or {}).get("sheets", {})
+    names = [sheet.rpartition("/")[2] for sheet in verdicts]
+    for number, (name, given) in enumerate(zip(names, verdicts.values(), strict=True)):
+        sheets[f"{name} ({number + 1})" if name in names[:number] else name] = [
+            [sample["items"][item]["hit"], accepted]
+            for item, accepted in given.items()
+            if accepted is not None
+        ]
+    by_hit = defaultdict(list)
+    for hit, accepted in chain(*sheets.values()):
+        by_hit[tuple(hit)].append(accepted)
+    items = [{"hit": hit, "accepted": fmean(given)} for hit, given in by_hit.items()]
+    paths.replace_bytes(url, json.dumps(scope | {"sheets": sheets, "items": items}).encode())
+    return list(sheets)

@@ -26,7 +26,7 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 def conditions(where: Where | None) -> list[str]:
     if isinstance(where, Mapping):
         return [
-            f"{key}={'|'.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+            f"{key}={'|'.join(map(str, value)) if isinstance(value, list | tuple | set | range) else value}"
             for key, value in where.items()
         ]
     given = [where] if isinstance(where, str) else where or ()
@@ -111,8 +111,8 @@ def _fitting(values: list[Any], sign: str, text: str, condition: str) -> list[bo
 
     if sign in _ORDER:
         return [_ORDER[sign](key, read(text)) for key in keys]
-    if numeric and ".." in text:
-        low, _, high = text.partition("..")
+    if numeric and (ends := re.fullmatch(r"(-?[\d.]*\d) *(?:\.\.|[-–:]) *(-?[\d.]+)", text)):
+        low, high = ends.groups()
         return [(read(low) <= key <= read(high)) != (sign == "!=") for key in keys]
     # A value may hold a comma itself, as "Goethe, Johann" does.
     whole = not numeric and read(text) in keys

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def read_judgement(run: StoredRun) -> Judgement:
     try:
         sections = tomllib.loads(found["judgement"])
     except tomllib.TOMLDecodeError as error:
-        hint = " Put quotation marks around a key with a space or a letter like ä."
+        hint = ' Values need straight quotation marks ("), as do keys with a space or an ä.'
         raise MetaphorError(f"{file} is not TOML: {error}.{hint}") from None
     judgement = Judgement(samples=found["samples"])
     for given, section in sections.items():
@@ -82,6 +83,24 @@ def read_judgement(run: StoredRun) -> Judgement:
                 f"{file}: [{name}] is not as expected{cause}. Write it like: {_SHAPE[name]}"
             ) from None
     return judgement
+
+
+def unmatched(judgement: Judgement, run: StoredRun) -> list[str]:
+    """The words and documents that it names in vain, most likely by a slip."""
+    rejected = [*judgement.pairs, *judgement.hits]
+    nouns = {*judgement.concepts, *chain(*judgement.targets.values())}
+    nouns |= {row["noun"] for row in rejected if "noun" in row}
+    predicates = {*chain(*judgement.sources.values())}
+    predicates |= {row["predicate"] for row in rejected if "predicate" in row}
+    absent = []
+    for named, table, column in (
+        (nouns, "nouns", "noun"),
+        (predicates, "counts", "predicate"),
+        ({row["document"] for row in judgement.hits}, "documents", "id"),
+    ):
+        if named:
+            absent += sorted(named - set(run.read(table, [column])[column].unique().to_pylist()))
+    return absent
 
 
 def _fill(judgement: Judgement, name: str, section: dict[str, Any]) -> None:

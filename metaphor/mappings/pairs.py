@@ -15,7 +15,7 @@ COLUMNS = ("relation", "predicate", "noun")
 _ALIASES = {"obj": "dobj", "nsubj": "subj", "obl": "iobj", "pobj": "iobj", "adj": "amod"}
 
 
-def read_pairs(path: paths.PathLike, encoding: str = "utf-8") -> pa.Table:
+def read_pairs(path: paths.PathLike, encoding: str = "") -> pa.Table:
     sheet = read_columns_named(path, COLUMNS, encoding)
     for line, *cells in zip(sheet.lines, *map(sheet.column, COLUMNS), strict=True):
         _checked(f"{sheet.name}, line {line}", *cells)

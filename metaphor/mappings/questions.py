@@ -17,7 +17,7 @@ from metaphor.mappings import evidence, ranking
 from metaphor.mappings.baselines import Membership, Ward
 from metaphor.mappings.documents import Documents, Where
 from metaphor.mappings.domains import Sources, Targets
-from metaphor.mappings.judgement import Judgement, read_judgement
+from metaphor.mappings.judgement import Judgement, read_judgement, unmatched
 from metaphor.mappings.lexicon import Lexicon
 from metaphor.mappings.lookup import Words, looks_mistyped, spelled, why_missing
 from metaphor.mappings.profiles import Profiles, question_level
@@ -49,7 +49,13 @@ class Questions:
 
     @cached_property
     def judgement(self) -> Judgement:
-        return read_judgement(self.run)
+        judgement = read_judgement(self.run)
+        if absent := unmatched(judgement, self.run):
+            self.note(
+                f"{JUDGEMENT} names what this corpus lacks: {', '.join(absent)}. Give dictionary "
+                "forms, and ids as in the table `documents`."
+            )
+        return judgement
 
     @cached_property
     def documents(self) -> Documents:

@@ -20,6 +20,7 @@ def changes_between(old: StoredRun | None, new: StoredRun) -> dict[str, Any]:
     return {
         **{name: tally(sorted(found), _LISTED) for name, found in files.items()},
         **{unit: has[unit] - had.get(unit, 0) for unit in ("documents", "tokens")},
+        "lost_fields": [name for name in _fields(old) if name not in _fields(new)],
         "new_mappings": _not_among(later, earlier),
         "vanished_mappings": _not_among(earlier, later),
     }
@@ -31,6 +32,10 @@ def _file_versions(run: StoredRun | None) -> dict[str, str]:
     table = run.read(name, ["file", "version"])
     versions = zip(table["file"].to_pylist(), table["version"].to_pylist(), strict=True)
     return {file: version for file, version in versions if version}  # A shard has none.
+
+
+def _fields(run: StoredRun | None) -> list[str]:
+    return list(next(run.batches("documents")).column_names) if run and run.has("documents") else []
 
 
 def _mappings(run: StoredRun | None) -> list[dict[str, Any]]:

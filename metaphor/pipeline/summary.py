@@ -31,6 +31,10 @@ def run_summary(outcome: Outcome) -> str:
     took = f"{outcome.seconds:.0f} s{kept}" if outcome.changed else "nothing was out of date"
     if name := run.manifest.get("frozen_at"):
         lines.append(("Frozen", f"counted under the concepts and mappings of '{name}'"))
+    if outcome.changed and (lost := run.manifest.get("changes", {}).get("lost_fields")):
+        lines.append(
+            ("Note", f"documents no longer have {', '.join(lost)}; is --metadata missing?")
+        )
     if outcome.report:
         lines.append(("Report", outcome.report))
     if outcome.held_back:

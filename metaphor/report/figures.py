@@ -88,7 +88,7 @@ def intervals(
                 "hoverinfo": "x+name" if len(groups) > 1 else "x",
             }
         )
-    scale = {"type": "log", "dtick": "D2", "tickformat": "~g"} if ratio else {"rangemode": "tozero"}
+    scale = {"type": "log", "tickformat": "~g"} if ratio else {"rangemode": "tozero"}
     at_one = {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1}
     between = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row - 0.5}

@@ -131,3 +131,15 @@ def test_a_judged_sample_takes_a_literal_peak_out_of_the_rates(debates, judged, 
     assert series.rate["Red"] == pytest.approx(after.per_thousand_mentions)
     assert len(run.tag(source="fire", target="hatred")) == debates.total("hatred") - 40
     assert run.trends(target="poverty").precision.isna().all()
+
+    rows[:3].assign(accept=rows.accept[:3]).to_csv(tmp_path / "second-judge.csv")
+    run.judge(tmp_path / "second-judge.csv")
+    assert run.compare(**asked).query("group == 'Red'").precision.iloc[0] == after.precision
+
+
+def test_words_and_documents_that_the_corpus_lacks_are_pointed_out(judged, command):
+    judged('[targets]\nevils = ["fears"]\n[reject]\nhits = [{ document = "x", sentence = 1 }]')
+    notes = command("compare", judged.folder, "--by", "party", "--target", "evils")[2]
+    assert (
+        "lacks: fears, x." in notes and "Nothing was tested" in notes and "significant" not in notes
+    )

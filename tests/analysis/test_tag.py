@@ -39,6 +39,8 @@ def test_every_planted_expression_is_tagged_in_its_place_with_the_score_of_its_p
         (["Party != Blue", "year = 1991"], {"party": "Red", "year": 1991}),
         ("year>1990 and year<1992", {"year": 1991}),
         ("year=1993..1994", {"year": 1994}),
+        ("year=1993-1994", {"year": 1994}),
+        ({"year": range(1993, 1995)}, {"year": 1994}),
         ({"outlet": ["Star"]}, {"outlet": "Star"}),
     ],
 )

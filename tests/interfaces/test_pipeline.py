@@ -87,3 +87,8 @@ def test_a_job_too_large_for_memory_is_refused_before_counting(modelless, tmp_pa
     with pytest.raises(MetaphorError, match=r"Lower nouns\.count"):
         metaphor.run(modelless.file, out=tmp_path / "run", lang="en", nouns=10**7)
     assert not (tmp_path / "run").exists()
+
+
+def test_forgetting_the_metadata_is_pointed_out(modelless, tmp_path, capsys):
+    modelless.rerun(tmp_path / "run", metadata=None)
+    assert "no longer have party, title, year" in capsys.readouterr().err

@@ -169,8 +169,10 @@ const wordRoute = (word) => `word/${encodeURIComponent(word)}`;
 function notFound(steps) {
   if (steps[0] !== "word") return { title: "No such view", lead: "This link is not for this report.", sections: [] };
   const text = steps.slice(1).join("/");
-  const near = beginning(text.slice(0, 4)).slice(0, 12).map((word) => ({ text: word, link: wordRoute(word) }));
-  const lead = ["The report does not have this word. Give a dictionary form", near.length ? ", such as " : "", near, "."];
+  const alike = [8, 6, 4, 3, 2].map((letters) => beginning(text.slice(0, letters))).find((found) => found.length);
+  const near = (alike ?? []).slice(0, 8).map((word) => ({ text: word, link: wordRoute(word) }));
+  const lead = ["The report has the corpus's commoner nouns and their predicates, and as a rule no names. ",
+    "Give a dictionary form", near.length ? ", such as " : "", near, "."];
   return { title: text, lead: { run: lead }, sections: [] };
 }
 
