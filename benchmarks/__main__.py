@@ -13,6 +13,7 @@ SPEED = {
     "run": speed.run,
     "parse": speed.parse,
     "questions": speed.questions,
+    "research": speed.research,
     "size": scale.folder_size,
 }
 SCALE = {

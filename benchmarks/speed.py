@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -99,3 +100,19 @@ def questions(bench: Workbench) -> Iterator[str]:
     ):
         ours = _median_seconds("-m", "metaphor", name, folder, *words)
         yield f"{name}: {ours:.2f} s; importing pandas: {pandas:.2f} s; {ours / pandas:.2f} of it."
+
+
+def research(bench: Workbench) -> Iterator[str]:
+    """The corpus's metadata.tsv, if it has one, must give a year and a country."""
+    folder, metadata = bench.scratch / "research", bench.corpus / "metadata.tsv"
+    shutil.copytree(bench.run.folder.url, folder)
+    line = ["run", bench.corpus, "--lang", "en", "--out", folder]
+    asked = [["tag", "--format", "csv"], ["features", "--format", "csv"], ["report"]]
+    if metadata.exists():
+        command(*line, "--metadata", metadata)
+        line += ["--metadata", metadata]
+        asked += [["compare", "--by", field] for field in ("decade", "country")]
+        asked += [["trends"], ["trends", "--source", "war", "--target", "poverty"]]
+    yield f"run, with nothing new: {command(*line).seconds:.1f} s"
+    for name, *options in asked:
+        yield f"{' '.join([name, *options])}: {command(name, folder, *options).seconds:.1f} s"

@@ -10,8 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from metaphor.arrays import Ints
+from metaphor.corpus.orthography import Kind
 from metaphor.corpus.schemes import Tag
-from metaphor.corpus.spelling import Kind, Speller, Spelling
+from metaphor.corpus.spelling import Speller, Spelling
 
 if TYPE_CHECKING:
     from metaphor.counting.analysed import Analysed, Lemmas

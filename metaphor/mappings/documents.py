@@ -25,10 +25,9 @@ _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 
 def conditions(where: Where | None) -> list[str]:
     if isinstance(where, Mapping):
-        return [
-            f"{key}={'|'.join(map(str, value)) if isinstance(value, list | tuple | set | range) else value}"
-            for key, value in where.items()
-        ]
+        several = list, tuple, set, range
+        listed = {key: v if isinstance(v, several) else [v] for key, v in where.items()}
+        return [f"{key}={'|'.join(map(str, values))}" for key, values in listed.items()]
     given = [where] if isinstance(where, str) else where or ()
     return [condition for text in given for condition in _AND.split(text)]
 

@@ -1,19 +1,14 @@
 """Ranked rows as the researcher's judgement leaves them: renamed, rejected and counted anew."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from metaphor.mappings.open_run import OpenRun
 from metaphor.mappings.recounting import recount_mappings
 
-if TYPE_CHECKING:
-    from metaphor.mappings.questions import Questions
 
-
-def is_rejected(questions: Questions, sources: Sequence[str], targets: Sequence[str]) -> bool:
+def is_rejected(questions: OpenRun, sources: Sequence[str], targets: Sequence[str]) -> bool:
     """A rejected source stands for its whole domain, and a concept's name for all its nouns."""
     for row in questions.judgement.mappings:
         scorer = questions.scorer
@@ -25,7 +20,7 @@ def is_rejected(questions: Questions, sources: Sequence[str], targets: Sequence[
     return False
 
 
-def own_name(questions: Questions, noun: str) -> str:
+def own_name(questions: OpenRun, noun: str) -> str:
     """The name that the researcher gave to a noun's concept; or else the noun."""
     if not questions.judgement.concepts and not questions.judgement.targets:
         return noun
@@ -33,7 +28,7 @@ def own_name(questions: Questions, noun: str) -> str:
     return targets[noun] if targets[noun] in targets.own_names else noun
 
 
-def reviewed_mappings(questions: Questions) -> pa.Table:
+def reviewed_mappings(questions: OpenRun) -> pa.Table:
     table = questions.run.read("mappings")
     if questions.judgement.rejects_hits:
         table = recount_mappings(questions.corpus, questions.profiles, table)

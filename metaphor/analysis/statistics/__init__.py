@@ -1,0 +1,24 @@
+"""Tests and intervals for rates, where the text of one unit (an author, say) hangs together.
+
+A cell is the text of one unit in one group and one stratum. It has some hits, and an exposure:
+its tokens, or its mentions of the target. docs/method.md gives the reasoning.
+"""
+
+from metaphor.analysis.statistics.cells import LEVEL, Cells
+from metaphor.analysis.statistics.estimates import group_rates, rate_ratio, trend
+from metaphor.analysis.statistics.significance import (
+    false_discovery_rates,
+    group_p_values,
+    trend_p_value,
+)
+
+__all__ = [
+    "LEVEL",
+    "Cells",
+    "false_discovery_rates",
+    "group_p_values",
+    "group_rates",
+    "rate_ratio",
+    "trend",
+    "trend_p_value",
+]
