@@ -47,9 +47,11 @@ def test_an_update_equals_a_fresh_run_when_files_come_and_go(growing, update, tm
 def test_with_nothing_new_no_input_is_opened_and_no_task_runs(update, monkeypatch, tmp_path):
     write(tmp_path / "in/more.conll", clause("debt"))  # Its layout is known only from its content.
     first = update()
-    monkeypatch.setattr(paths, "open_file", None)
+    opened, open_file = [], paths.open_file
+    monkeypatch.setattr(paths, "open_file", lambda url: opened.append(url) or open_file(url))
     monkeypatch.setattr(Spark, "map", None)
     assert update().manifest == first.manifest
+    assert opened == [str(tmp_path / "run/report.html")]  # to see that it is up to date
 
 
 def test_only_new_raw_files_are_opened(extract, monkeypatch, tmp_path):

@@ -6,9 +6,10 @@ from metaphor import MetaphorError
 from metaphor.settings import Settings, load_settings
 
 CONF = Path(__file__).parents[2] / "conf"
+FOR_RUNS = sorted(set(CONF.glob("*.toml")) - {CONF / "study.toml"})  # docs/study.md builds that
 
 
-@pytest.mark.parametrize("file", sorted(CONF.glob("*.toml")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", FOR_RUNS, ids=lambda file: file.name)
 def test_the_settings_to_copy_load(file):
     assert load_settings(file, lang="de").lang == "de"
 
