@@ -52,7 +52,8 @@ class _ClusterRanking:
         weight = np.bincount(
             profiles.feature[theirs], profiles.pooled[theirs], len(profiles.features)
         )
-        return carriers(profiles, ours, weight[profiles.feature[ours]] * profiles.association[ours])
+        added = weight[profiles.feature[ours]] * profiles.association[ours]
+        return carriers(profiles, ours, added, added)
 
 
 def members_of(concepts: pa.Table, profiles: Profiles) -> dict[int, Ints]:

@@ -38,7 +38,7 @@ def in_text_order(hits: pa.Table) -> pa.Table:
 
 
 def best_first(hits: pa.Table) -> pa.Table:
-    """One hit of each pair, strongest pair first, then a second of each, and so on.
+    """One hit of each pair, in their order, then a second of each, and so on.
 
     Within a pair, words that stand close together and early in their sentence come first: they
     are the easiest to read, and the least likely to be a parser's mistake.
@@ -86,7 +86,7 @@ def examples_of(corpus: Corpus, hits: pa.Table) -> list[dict[str, str]]:
 
 
 def counted_anew(corpus: Corpus, profiles: Profiles, rows: list[Ints]) -> list[dict[str, Any]]:
-    """For each list of entries, strongest first: its hits, its documents and one example."""
+    """For each list of entries, best first: its hits, its documents and one example."""
     distinct = np.unique(np.concatenate([np.zeros(0, np.int64), *rows]))
     hits = best_first(find_hits(corpus, profiles, distinct))
     pair, document = hits["pair"].to_numpy(), hits["document"].to_numpy()

@@ -10,7 +10,9 @@ from metaphor.arrays import Floats, Ints, Mask, unit
 from metaphor.mappings import models
 from metaphor.store.reader import StoredRun
 
+ALIKE = 0.2  # about the likeness of a literal pair's words
 _FULL_SCALE = 32767
+_AT_ONCE = 1 << 14
 
 
 def centred(vectors: Floats, mean: Floats | None = None) -> tuple[Floats, Floats]:
@@ -84,6 +86,15 @@ class Meanings(NamedTuple):
         model, corpus = self.model @ others.model.T, self.corpus @ others.corpus.T
         mixed = model_share * model + (1 - model_share) * corpus
         return np.where((model == 0) | (corpus == 0), model + corpus, mixed)
+
+    def pair_likeness(self, first: Ints, second: Ints) -> Floats:
+        """The cosine of each pair of words, by the model if there is one."""
+        vectors = self.model if self.model.size else self.corpus
+        found = np.zeros(len(first), np.float32)
+        for start in range(0, len(first), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
+            found[some] = np.einsum("ij,ij->i", vectors[first[some]], vectors[second[some]])
+        return found
 
 
 class Lexicon:

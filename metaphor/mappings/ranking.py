@@ -5,10 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from metaphor.arrays import Ints
+from metaphor.arrays import Floats, Ints
 from metaphor.mappings.grouping import Group, groups
+from metaphor.mappings.lexicon import ALIKE
 from metaphor.mappings.rows import Row, carriers
 from metaphor.mappings.transfer import Source, Transfer
+from metaphor.relations import RELATIONS
 
 WEAKEST = 0.35  # the score below which a mapping is left out, unless the asker sets another
 _SURE = 0.2
@@ -16,10 +18,22 @@ _CONCEPTS = 30
 
 
 def support(transfer: Transfer, source: Source, targets: Sequence[int] | Ints) -> Ints:
-    """The entries that carry a source to these nouns."""
+    """The entries that carry a source to these nouns, the best to show first."""
     entries, added = transfer.evidence(source)
     wanted = np.isin(transfer.profiles.noun[entries], targets)
-    return carriers(transfer.profiles, entries[wanted], added[wanted])
+    entries, added = entries[wanted], added[wanted]
+    return carriers(transfer.profiles, entries, added, added * _clarity(transfer, entries))
+
+
+def _clarity(transfer: Transfer, entries: Ints) -> Floats:
+    """High for "flames of war" and low for "enemy fire": a thing is said of an unlike topic."""
+    meanings, features = transfer.lexicon.meanings, transfer.profiles.feature[entries]
+    predicate = transfer.feature_word[features]
+    noun = transfer.noun_word[transfer.profiles.noun[entries]]
+    physical, topical = meanings.traits.physical[predicate], meanings.traits.topical[noun]
+    unlike = np.exp(-3 * np.maximum(ALIKE, meanings.pair_likeness(predicate, noun)))
+    genitive = transfer.relation[features] == RELATIONS.index("genitive")
+    return np.asarray((physical + 0.1) * (topical + 0.1) * unlike * np.where(genitive, 2.5, 1))
 
 
 def target_rows(transfer: Transfer, words: Sequence[str]) -> list[Row]:

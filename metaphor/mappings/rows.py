@@ -27,19 +27,19 @@ ROW_FIELDS = {
 class Row(NamedTuple):
     nouns: Ints  # the label first
     score: float
-    entries: Ints  # in the profiles; strongest first
+    entries: Ints  # in the profiles; the best to show first
     doubtful: bool | None = None  # the evidence may well be literal; None where that is not judged
 
 
-def carriers(profiles: Profiles, entries: Ints, added: Floats) -> Ints:
-    """Of the entries that add to a mapping, those of the features that add most."""
-    entries, added = entries[added > 0], added[added > 0]
+def carriers(profiles: Profiles, entries: Ints, added: Floats, worth: Floats) -> Ints:
+    """Of the entries that add to a mapping, those of the features that add most, by `worth`."""
+    entries, worth, added = entries[added > 0], worth[added > 0], added[added > 0]
     feature = np.unique(profiles.feature[entries], return_inverse=True)[1]
     totals = np.bincount(feature, added)
     best = np.argsort(-totals, kind="stable")[:_MOST_FEATURES]
     best = best[totals[best] >= _FAINTEST * totals.max(initial=0)]
     kept = np.flatnonzero(np.isin(feature, best))
-    return entries[kept[np.argsort(-added[kept], kind="stable")]]
+    return entries[kept[np.argsort(-worth[kept], kind="stable")]]
 
 
 def describe(profiles: Profiles, row: Row) -> dict[str, object]:

@@ -5,7 +5,6 @@ predicate's field. Neither word has to occur in the corpus.
 """
 
 from collections.abc import Container, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,9 @@ import numpy as np
 from metaphor.arrays import Floats, Ints, Mask, sigmoid
 from metaphor.mappings.domains import Sources, Targets
 from metaphor.mappings.judgement import Judgement
-from metaphor.mappings.lexicon import Meanings
+from metaphor.mappings.lexicon import ALIKE, Meanings
 from metaphor.mappings.transfer import Transfer
+from metaphor.mappings.usage import Usage
 from metaphor.relations import RELATIONS
 
 THRESHOLD = 0.5  # even odds in a list of pairs that is half metaphorical
@@ -33,26 +33,29 @@ VIVID = {
     "measure": -1.3,
     "crowd": 8.6,
     "at_home": -1.0,
+    "clear": 1.1,
+    "company": 4.8,
+    "rare": -0.27,
+    "term": -1.0,
 }
 VIVID_LIKENESS = -1.0
 BY_RELATION = {
-    "subj": -4.2,
-    "dobj": -3.8,
-    "iobj": -5.6,
-    "amod": -4.6,
-    "genitive": -4.0,
-    "compound": -4.6,
-    "nmod": -4.5,
-    "copula": -4.3,
-    "simile": -4.8,
+    "subj": -5.2,
+    "dobj": -4.8,
+    "iobj": -6.6,
+    "amod": -5.6,
+    "genitive": -5.0,
+    "compound": -5.6,
+    "nmod": -5.5,
+    "copula": -5.3,
+    "simile": -5.8,
 }
 _PALE = 1.0  # the log odds that a pair can reach without being vivid
-_ALIKE = 0.2  # about the likeness of a literal pair's words
 _COMMON = 1e-4  # of all distinct pairs: a predicate that is in more starts to wear smooth
 _SMALL_CORPUS = 100_000  # distinct pairs; in fewer, a high share proves little
 _FORCES = ("water", "weather")  # People in the mass are spoken of as these.
+_COMPOUND = RELATIONS.index("compound")
 _NOMINAL = [RELATIONS.index(name) for name in ("genitive", "compound", "copula", "simile")]
-_AT_ONCE = 1 << 14
 
 
 class Pairs(NamedTuple):
@@ -73,7 +76,7 @@ class Scorer:
     def __init__(
         self, transfer: Transfer, sources: Sources, targets: Targets, judgement: Judgement
     ) -> None:
-        self._transfer, self._judgement = transfer, judgement
+        self._transfer, self._usage, self._judgement = transfer, Usage(transfer), judgement
         self.sources, self.targets = sources, targets
 
     def score(self, pairs: Pairs, least: float = 0) -> Scored:
@@ -87,8 +90,8 @@ class Scorer:
         odds = np.maximum(_PALE, vivid)
         # Likeness is the dearest term and can only lower a score, so most pairs never need it.
         rows = np.flatnonzero(sigmoid(odds) >= least - 1e-4)
-        alike = likeness(meanings, pairs.predicate[rows], pairs.noun[rows])
-        vivid = np.maximum(_PALE, vivid[rows] + VIVID_LIKENESS * np.maximum(0, alike - _ALIKE))
+        alike = meanings.pair_likeness(pairs.predicate[rows], pairs.noun[rows])
+        vivid = np.maximum(_PALE, vivid[rows] + VIVID_LIKENESS * np.maximum(0, alike - ALIKE))
         odds[rows] = np.minimum(vivid, _foreign({k: v[rows] for k, v in terms.items()}, alike))
         known = meanings.known & self.sources.fields.usable
         score = np.where(known[pairs.predicate] & known[pairs.noun], sigmoid(odds), np.nan)
@@ -103,11 +106,11 @@ class Scorer:
         predicate, noun, concrete = pairs.predicate, pairs.noun, slice(fields.concrete)
         share = belonging**2 / ((belonging**2).sum(axis=1, keepdims=True) + 0.02)
         home, own = belonging[:, concrete].argmax(axis=1), _among(pairs.words, self.sources.own)
-        uses = self._uses(pairs.words)
+        uses, company = self._usage.uses(pairs.words), self._usage.company(pairs.words)
         total = len(self._transfer.profiles.count) + _SMALL_CORPUS
         worn = np.log(np.maximum(1, uses.sum(axis=1) / total / _COMMON))
         slot = np.log((uses + 2) / (uses.max(axis=1, keepdims=True) + 2))
-        slot[:, ~self._counted] = 0  # as for similes, and for compounds in German
+        slot[:, ~self._usage.counted] = 0  # as for similes, and for compounds in German
 
         def of_fields(*names: str) -> Floats:
             return np.asarray(share[:, list(map(fields.names.index, names))].sum(axis=1))
@@ -128,22 +131,12 @@ class Scorer:
             * np.isin(pairs.relation, _NOMINAL),
             # A corpus that keeps curing poverty would itself place poverty among the diseases.
             "at_home": np.minimum(belonging, by_model)[noun, home[predicate]],
+            "clear": np.where(own, 1, by_model[np.arange(len(home)), home])[predicate],
+            "company": np.where(own, np.maximum(0, company), company)[predicate],
+            "rare": self._usage.rarity(pairs.words)[noun],
+            # Compounds that are written apart are mostly fixed terms, such as "power plant".
+            "term": (pairs.relation == _COMPOUND) * np.float32(self._usage.counted[_COMPOUND]),
         }
-
-    @cached_property
-    def _counted(self) -> Mask:
-        """Which relations the run's features have in any number."""
-        features = np.bincount(self._transfer.relation, minlength=len(RELATIONS))
-        return np.asarray(features > 0.01 * features.sum())
-
-    def _uses(self, words: Sequence[str]) -> Floats:
-        """Words x relations: how many nouns take each as their predicate."""
-        transfer, row_of = self._transfer, self._transfer.lexicon.row_of
-        feature = transfer.feature_word.astype(np.int64) * len(RELATIONS) + transfer.relation
-        size = (len(row_of) + 1) * len(RELATIONS)
-        uses = np.bincount(feature[transfer.profiles.feature], None, size)
-        rows = [row_of.get(word, -1) for word in words]
-        return uses.reshape(-1, len(RELATIONS))[rows].astype(np.float32)
 
     def _apply_judgement(self, pairs: Pairs, scored: Scored) -> None:
         judgement, words = self._judgement, pairs.words
@@ -166,19 +159,9 @@ class Scorer:
 def _foreign(terms: dict[str, Floats], alike: Floats) -> Floats:
     """Log odds that the noun is out of place with a predicate that has a physical sense."""
     abstract = 0.6 * (0.5 - terms["thing"]) + 2 * (terms["topic"] - 0.3) + 3 * terms["crowd"]
-    distant = 8 * (_ALIKE - alike) + 3 * (0.1 - terms["at_home"]) - 1.5 * terms["person"]
+    distant = 8 * (ALIKE - alike) + 3 * (0.1 - terms["at_home"]) - 1.5 * terms["person"]
     physical = 8 * (terms["concrete"] - terms["plain"] + 0.1)  # unlike "discuss"
     return np.asarray(np.minimum(1.5 * (abstract + distant - 0.3), physical))
-
-
-def likeness(meanings: Meanings, first: Ints, second: Ints) -> Floats:
-    """The cosine of each pair of words."""
-    vectors = meanings.model if meanings.model.size else meanings.corpus
-    found = np.zeros(len(first), np.float32)
-    for start in range(0, len(first), _AT_ONCE):
-        some = slice(start, start + _AT_ONCE)
-        found[some] = np.einsum("ij,ij->i", vectors[first[some]], vectors[second[some]])
-    return found
 
 
 def _among(words: Sequence[str], wanted: Container[object]) -> Mask:

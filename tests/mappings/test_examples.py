@@ -49,6 +49,12 @@ def test_the_first_few_show_different_predicates_and_say_how_many_there_are(plan
     assert f"3 of {len(every)} hits" in capsys.readouterr().err
 
 
+def test_the_plague_of_poverty_is_shown_before_paler_phrases(planted):
+    hit = planted.run.examples("disease", "poverty", top=1).iloc[0]
+    assert hit.relation == "genitive"
+    assert hit.predicate in DOMAINS["disease"].nouns
+
+
 def test_a_whole_concept_gives_the_hits_that_its_row_counts(planted):
     row = planted.run.targets("disease").iloc[0]
     hits = planted.run.examples("disease", row.label, top=None, concept=True)
