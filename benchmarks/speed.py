@@ -24,13 +24,15 @@ from metaphor.similarity.kernel import similarity_graph
 def _extract(corpus: Path, sample: Path, scratch: Path) -> tuple[float, int]:
     with Spark() as spark, redirect_stderr(StringIO()):
         pieces = {"extract.piece_bytes": sample.stat().st_size // (2 * spark.cores)}
-        metaphor.extract(sample, lang="en", out=scratch / "extract-warm", settings=pieces)
-        seconds, run = timed(metaphor.extract, corpus, lang="en", out=scratch / "extract")
+        metaphor.extract(sample, lang="en", out=scratch / "warm", settings=pieces)
+        seconds, run = timed(metaphor.extract, corpus, lang="en", out=scratch / "whole")
     return seconds, sum(run.manifest["stages"]["extract"]["counters"]["relations"].values())
 
 
 def extract(bench: Workbench) -> Iterator[str]:
-    ours, found = apart(_extract, bench.corpus, bench.sample, bench.scratch)
+    # A few seconds are at the mercy of the disk's cache, so take the median of three processes.
+    folders = (bench.scratch / f"extract-{number}" for number in range(3))
+    ours, found = sorted(apart(_extract, bench.corpus, bench.sample, f) for f in folders)[1]
     for name, (theirs, counted) in {
         "Spark RDD with conllu": bench.rdd,
         "Spark SQL": apart(baselines.count_with_sql, bench.files, bench.sample),

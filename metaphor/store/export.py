@@ -16,8 +16,13 @@ def csv_lines(tables: Iterable[pa.Table], separator: str = ",") -> Iterator[str]
         writer = csv.writer(text, delimiter=separator, lineterminator="\n")
         if number == 0:
             writer.writerow(map(_cell, table.column_names))
-        writer.writerows(zip(*(map(_cell, column.to_pylist()) for column in table), strict=True))
+        writer.writerows(zip(*map(_cells, table), strict=True))
         yield text.getvalue()
+
+
+def _cells(column: pa.ChunkedArray) -> Iterable[object]:
+    values = column.to_pylist()
+    return values if pa.types.is_primitive(column.type) else map(_cell, values)
 
 
 def _cell(value: object) -> object:
