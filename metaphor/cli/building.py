@@ -10,7 +10,7 @@ import typer
 from metaphor.cli import asking
 from metaphor.cli.output import Format, FormatOption, export, note, plain
 from metaphor.errors import MetaphorError
-from metaphor.store.paths import shown
+from metaphor.store.paths import is_remote, shown
 
 if TYPE_CHECKING:
     from metaphor.settings import Settings
@@ -43,7 +43,8 @@ def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) ->
     asking.mappings(out, 10)
     command = "pixi run metaphor" if "PIXI_PROJECT_ROOT" in os.environ else "metaphor"
     if settings.report.write:
-        print(f"\nOpen {shown(out)}/report.html in a browser to explore them.")
+        verb = "Download and open" if is_remote(out) else "Open"
+        print(f"\n{verb} {shown(out)}/report.html in a browser to explore them.")
     print("\nTry next:")
     for question in (
         "targets {} fire",

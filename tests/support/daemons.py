@@ -56,7 +56,9 @@ class Process:
     def __init__(self, line, log, **environment):
         self.log = Path(log)
         self.log.parent.mkdir(parents=True, exist_ok=True)
-        given = {name: str(value) for name, value in environment.items()}
+        # A process that was given no keys must not go looking for them on the network.
+        given = {"AWS_EC2_METADATA_DISABLED": "true"}
+        given |= {name: str(value) for name, value in environment.items()}
         path = os.pathsep.join([str(BIN), os.environ["PATH"]])
         with self.log.open("w") as file:
             self.process = subprocess.Popen(
