@@ -52,8 +52,7 @@ class _ClusterRanking:
         weight = np.bincount(
             profiles.feature[theirs], profiles.pooled[theirs], len(profiles.features)
         )
-        added = weight[profiles.feature[ours]] * profiles.association[ours]
-        return carriers(profiles, ours, added, added)
+        return carriers(profiles, ours, weight[profiles.feature[ours]] * profiles.association[ours])
 
 
 def members_of(concepts: pa.Table, profiles: Profiles) -> dict[int, Ints]:

@@ -111,9 +111,13 @@ class Lexicon:
         )
         self.row_of = {word: row for row, word in enumerate(self.words.to_pylist())}
 
+    def rows(self, words: Sequence[str]) -> Ints:
+        """-1 for a word that the run lacks."""
+        return np.array([self.row_of.get(word, -1) for word in words], np.int64)
+
     def look_up(self, words: Sequence[str]) -> Meanings:
         """Only a word that the run lacks loads the model."""
-        rows = np.array([self.row_of.get(word, -1) for word in words], np.int64)
+        rows = self.rows(words)
         found, unknown = self.meanings.take(rows), np.flatnonzero(rows < 0)
         for values in found:
             values[unknown] = 0

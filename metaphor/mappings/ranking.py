@@ -22,7 +22,7 @@ def support(transfer: Transfer, source: Source, targets: Sequence[int] | Ints) -
     entries, added = transfer.evidence(source)
     wanted = np.isin(transfer.profiles.noun[entries], targets)
     entries, added = entries[wanted], added[wanted]
-    return carriers(transfer.profiles, entries, added, added * _clarity(transfer, entries))
+    return carriers(transfer.profiles, entries, added, _clarity(transfer, entries))
 
 
 def _clarity(transfer: Transfer, entries: Ints) -> Floats:

@@ -31,9 +31,12 @@ class Row(NamedTuple):
     doubtful: bool | None = None  # the evidence may well be literal; None where that is not judged
 
 
-def carriers(profiles: Profiles, entries: Ints, added: Floats, worth: Floats) -> Ints:
-    """Of the entries that add to a mapping, those of the features that add most, by `worth`."""
-    entries, worth, added = entries[added > 0], worth[added > 0], added[added > 0]
+def carriers(profiles: Profiles, entries: Ints, added: Floats, clarity: Floats | float = 1) -> Ints:
+    """Of the entries that add to a mapping, those of the features that add most.
+
+    `clarity` changes their order, but not which they are.
+    """
+    entries, worth, added = entries[added > 0], (added * clarity)[added > 0], added[added > 0]
     feature = np.unique(profiles.feature[entries], return_inverse=True)[1]
     totals = np.bincount(feature, added)
     best = np.argsort(-totals, kind="stable")[:_MOST_FEATURES]

@@ -55,5 +55,4 @@ class Usage:
         return len(self._transfer.lexicon.row_of) + 1  # The last row is for words that it lacks.
 
     def _of(self, words: Sequence[str], by_word: Floats | Ints) -> Floats:
-        row_of = self._transfer.lexicon.row_of
-        return by_word[[row_of.get(word, -1) for word in words]].astype(np.float32)
+        return by_word[self._transfer.lexicon.rows(words)].astype(np.float32)
