@@ -1,0 +1,1 @@
+"""Labels, the lexicon, and the scripts that make the shipped weights. Not installed."""
