@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.analysis.compounds import split_compounds
+from metaphor.analysis.documents import Where
 from metaphor.arrays import Ints
 from metaphor.corpus.languages import language
 from metaphor.counting.stored import PAIR
 from metaphor.errors import MetaphorError
-from metaphor.mappings.documents import Where
 from metaphor.mappings.evidence import in_text_order
 from metaphor.mappings.lookup import Words, spelled, why_missing
 from metaphor.mappings.questions import Questions

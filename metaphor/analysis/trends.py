@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from metaphor.analysis import statistics
 from metaphor.analysis.comparison import EVIDENCE, FEWEST_HITS, contributors, rate, tested
+from metaphor.analysis.documents import PERIODS
 from metaphor.analysis.expressions import ANY, Expressions, Selection
 from metaphor.analysis.tally import Design, Mapping, Tally
 from metaphor.analysis.units import known, strata_of, units_of
 from metaphor.arrays import Floats, Ints
 from metaphor.errors import MetaphorError
-from metaphor.mappings.documents import PERIODS
 
 _WIDTHS = (1, 10, 25, 50, 100)  # years
 _USUAL_PERIODS, _MOST_PERIODS = 80, 5000

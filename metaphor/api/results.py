@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
+from metaphor.analysis.documents import Where
 from metaphor.api.conversion import Paths, frame, several
 from metaphor.api.research import Research
 from metaphor.errors import MetaphorError
-from metaphor.mappings.documents import Where
 from metaphor.mappings.lookup import Words
 from metaphor.store import snapshots
 from metaphor.store.paths import PathLike

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from metaphor.analysis.documents import conditions
 from metaphor.analysis.expressions import Expressions, Selection
 from metaphor.analysis.precision import hit_keys
 from metaphor.analysis.units import known
 from metaphor.errors import MetaphorError
 from metaphor.evaluation.sheets import Verdicts, blank_sheet_url, precision_rows, write_blank_sheet
-from metaphor.mappings.documents import conditions
 from metaphor.mappings.evidence import examples_of
 from metaphor.mappings.lookup import spelled
 from metaphor.mappings.questions import Questions

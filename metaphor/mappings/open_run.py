@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from metaphor.analysis.documents import Documents, Where
 from metaphor.arrays import Mask
 from metaphor.corpus.spelling import respelled_query
 from metaphor.counting.stored import Corpus
-from metaphor.mappings.documents import Documents, Where
 from metaphor.mappings.domains import Sources, Targets
 from metaphor.mappings.judgement import Judgement, read_judgement, unmatched
 from metaphor.mappings.lexicon import Lexicon

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaphor.analysis.documents import Where
 from metaphor.counting.stored import DERIVED_TABLES
 from metaphor.errors import MetaphorError
 from metaphor.mappings import evidence, ranking
 from metaphor.mappings.baselines import Membership, Ward
-from metaphor.mappings.documents import Where
 from metaphor.mappings.lookup import Words, looks_mistyped, why_missing
 from metaphor.mappings.open_run import OpenRun
 from metaphor.mappings.profiles import question_level

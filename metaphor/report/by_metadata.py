@@ -7,11 +7,11 @@ import numpy as np
 
 from metaphor.analysis import statistics
 from metaphor.analysis.comparison import FEWEST_HITS, compare_groups
+from metaphor.analysis.documents import PERIODS, Documents
 from metaphor.analysis.expressions import Selection
 from metaphor.analysis.tally import Design, Tally
 from metaphor.analysis.trends import Timeline
 from metaphor.analysis.units import units_of
-from metaphor.mappings.documents import PERIODS, Documents
 from metaphor.report import figures
 from metaphor.report.views import Section, Views, link, many, route, section, view
 
