@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metaphor.corpus.blocks import read_blocks
 from metaphor.corpus.inputs import find_inputs
 from metaphor.corpus.languages import language
-from metaphor.corpus.pieces import Piece
-from metaphor.corpus.schemes import Tag, schemes
+from metaphor.corpus.parsed.blocks import read_blocks
+from metaphor.corpus.parsed.pieces import Piece
+from metaphor.corpus.parsed.schemes import Tag, schemes
 from metaphor.corpus.spelling import Spelling
 from metaphor.counting.analysed import analyse
 

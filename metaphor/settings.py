@@ -52,6 +52,7 @@ TagName = Literal[
     "name",
     "verb",
     "adjective",
+    "adverb",
     "adposition",
     "auxiliary",
     "participle",

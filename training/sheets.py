@@ -1,7 +1,7 @@
 """Sheets of sentences for a labeller, and its answers read back. See LABELLING.md.
 
-    python -m training.sheets draw FOLDER SPLIT COLLECTION COUNT
-    python -m training.sheets collect FOLDER
+python -m training.sheets draw FOLDER SPLIT COLLECTION COUNT
+python -m training.sheets collect FOLDER
 """
 
 import json

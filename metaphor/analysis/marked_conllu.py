@@ -14,10 +14,10 @@ import pyarrow as pa
 from conllu import TokenList
 
 from metaphor.arrays import Mask
-from metaphor.corpus.batch import Batch
-from metaphor.corpus.blocks import read_blocks
 from metaphor.corpus.inputs import InputFile, find_inputs
-from metaphor.corpus.pieces import Piece
+from metaphor.corpus.parsed.batch import Batch
+from metaphor.corpus.parsed.blocks import read_blocks
+from metaphor.corpus.parsed.pieces import Piece
 from metaphor.errors import MetaphorError
 from metaphor.store.reader import StoredRun
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from metaphor.corpus.layouts import Layout, described, known_layouts, recognise
+from metaphor.corpus.parsed.layouts import Layout, described, known_layouts, recognise
 from metaphor.corpus.sheets import column_key
 from metaphor.corpus.streams import open_bytes, open_text, reading, uncompressed_name
 from metaphor.errors import MetaphorError

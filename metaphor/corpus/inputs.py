@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from metaphor.corpus.formats import METADATA, identify, is_stray
-from metaphor.corpus.layouts import Layout
+from metaphor.corpus.parsed.layouts import Layout
 from metaphor.corpus.streams import reading, uncompressed_name
 from metaphor.errors import MetaphorError
 from metaphor.store import paths

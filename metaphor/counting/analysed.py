@@ -13,35 +13,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from metaphor.arrays import Ints, Mask
-from metaphor.corpus.batch import Batch
 from metaphor.corpus.languages import Language
-from metaphor.corpus.schemes import Role, Scheme, Tag, read_tags
+from metaphor.corpus.parsed.batch import Batch
+from metaphor.corpus.parsed.schemes import Role, Scheme, Tag, read_tags
 from metaphor.corpus.spelling import Spelling
-from metaphor.counting.respelling import standard_lemmas
+from metaphor.counting.lemmas import Lemmas, standard_lemmas
 from metaphor.runtime.compiled import kernel
-from metaphor.text import normalise
 
 _NO_LEMMA = ["_", "--", "@card@", "<unknown>", ""]
-
-
-class Lemmas:
-    """Lemmas by number. Number 0 is the empty string: no lemma, or no preposition."""
-
-    def __init__(self) -> None:
-        self.numbers = {"": 0}
-
-    def add(self, lemmas: Iterable[str]) -> Ints:
-        numbers = self.numbers
-        return np.fromiter((numbers.setdefault(lemma, len(numbers)) for lemma in lemmas), np.int32)
-
-    def add_column(self, column: pa.ChunkedArray) -> Ints:
-        encoded = pc.ascii_lower(column).combine_chunks().dictionary_encode()
-        words = encoded.dictionary.to_pylist()
-        lemmas = [word if word.isalpha() and word.isascii() else normalise(word) for word in words]
-        return self.add(lemmas)[encoded.indices.to_numpy()]
-
-    def among(self, numbers: Ints, lemmas: Iterable[str]) -> Mask:
-        return np.isin(numbers, [self.numbers[lemma] for lemma in lemmas if lemma in self.numbers])
 
 
 @dataclass

@@ -6,7 +6,7 @@ from functools import partial
 import pyarrow as pa
 
 from metaphor.corpus.inputs import InputFile, no_longer_readable
-from metaphor.corpus.pieces import Piece, cut
+from metaphor.corpus.parsed.pieces import Piece, cut
 from metaphor.counting.ledger import Ledger
 from metaphor.counting.parts import VERSION, Recipe, extract_task
 from metaphor.counting.sums import noun_ranges, sum_task

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from metaphor.arrays import Ints
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.pieces import Piece
+from metaphor.corpus.parsed.pieces import Piece
 from metaphor.counting.duplicates import BINS, SHORTEST, near_copies
 from metaphor.errors import MetaphorError
 from metaphor.store import paths

@@ -19,11 +19,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.arrays import Ints
-from metaphor.corpus.batch import Batch
-from metaphor.corpus.blocks import Block, read_blocks
 from metaphor.corpus.languages import language
-from metaphor.corpus.pieces import Piece
-from metaphor.corpus.schemes import Tag, schemes
+from metaphor.corpus.parsed.batch import Batch
+from metaphor.corpus.parsed.blocks import Block, read_blocks
+from metaphor.corpus.parsed.pieces import Piece
+from metaphor.corpus.parsed.schemes import Tag, schemes
 from metaphor.corpus.spelling import Spelling
 from metaphor.counting.analysed import Analysed, analyse
 from metaphor.counting.duplicates import sketches

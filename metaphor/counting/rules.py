@@ -7,9 +7,9 @@ import numpy as np
 
 from metaphor.arrays import Ints, Mask, spans
 from metaphor.corpus.languages import Language
-from metaphor.corpus.schemes import Role, Tag
+from metaphor.corpus.parsed.schemes import Role, Tag
 from metaphor.counting.analysed import Analysed
-from metaphor.counting.figures import Figures
+from metaphor.counting.similes import Likenesses
 from metaphor.relations import RELATIONS
 
 SUBJ, DOBJ, IOBJ, AMOD, GENITIVE, COMPOUND, NMOD, COPULA, SIMILE = range(len(RELATIONS))
@@ -59,13 +59,13 @@ class _Rules:
     def occurrences(self) -> Occurrences:
         self._verb_relations()
         self._noun_relations()
-        figures = Figures(self.tokens, self.language)
-        for (x, y), kind in (figures.identities(), COPULA), (figures.similes(), SIMILE):
+        likenesses = Likenesses(self.tokens, self.language)
+        for (x, y), kind in (likenesses.identities(), COPULA), (likenesses.similes(), SIMILE):
             self._add(_Links(y, x, np.full_like(x, -1)), kind)
         noun, predicate, relation, preposition = map(np.concatenate, zip(*self.found, strict=True))
         lemma = self._with_particles(predicate, relation)
         preposition = self._lemma_of(preposition)
-        return Occurrences(noun, predicate, relation, lemma, preposition, figures.negated())
+        return Occurrences(noun, predicate, relation, lemma, preposition, likenesses.negated())
 
     def _verb_relations(self) -> None:
         subjects = self._of_verbs(self._direct(Role.SUBJECT))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metaphor.corpus.schemes import Tag
+from metaphor.corpus.parsed.schemes import Tag
 from metaphor.counting.analysed import Analysed
 
 

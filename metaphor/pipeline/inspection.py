@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from metaphor.corpus.blocks import read_blocks
 from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import InputFile, find_inputs
 from metaphor.corpus.metadata import own_metadata
-from metaphor.corpus.pieces import Piece
-from metaphor.corpus.raw import read_documents
+from metaphor.corpus.parsed.blocks import read_blocks
+from metaphor.corpus.parsed.pieces import Piece
+from metaphor.corpus.raw.documents import read_documents
 from metaphor.counting.ledger import check_labels
 from metaphor.counting.parts import Recipe, count_block, schemes_found, unknown_labels
 from metaphor.pipeline.reading import recipe_for

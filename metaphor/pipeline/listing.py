@@ -10,7 +10,7 @@ from dataclasses import astuple
 import pyarrow as pa
 
 from metaphor.corpus.inputs import InputFile, Inputs, KnownKinds, no_longer_readable
-from metaphor.corpus.layouts import Layout
+from metaphor.corpus.parsed.layouts import Layout
 from metaphor.pipeline.update import Update
 from metaphor.settings import Settings
 from metaphor.store import paths

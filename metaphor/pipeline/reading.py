@@ -7,12 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from metaphor.corpus import parsing
-from metaphor.corpus.annotate import choose_model
 from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.layouts import known_layouts
 from metaphor.corpus.metadata import documents_table
+from metaphor.corpus.parsed.layouts import known_layouts
+from metaphor.corpus.raw import parsing
+from metaphor.corpus.raw.annotate import choose_model
 from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.counting.job import extract

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from metaphor.corpus.columns import read_columns
-from metaphor.corpus.layouts import known_layouts
+from metaphor.corpus.parsed.columns import read_columns
+from metaphor.corpus.parsed.layouts import known_layouts
 from metaphor.errors import MetaphorError
 from tests.support.corpora import clause, counters, rows, write
 from tests.support.trees import random_documents, random_sentence

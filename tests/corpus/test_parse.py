@@ -5,8 +5,8 @@ import conllu
 import pytest
 
 import metaphor
-from metaphor.corpus import parsing
-from metaphor.corpus.annotate import passages
+from metaphor.corpus.raw import parsing
+from metaphor.corpus.raw.annotate import passages
 from metaphor.errors import MetaphorError
 from tests.support.corpora import clause, counters, rows, spelled, write
 

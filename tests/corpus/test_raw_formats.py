@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from metaphor.corpus.annotate import passages
 from metaphor.corpus.inputs import find_inputs
-from metaphor.corpus.raw import read_documents
+from metaphor.corpus.raw.annotate import passages
+from metaphor.corpus.raw.documents import read_documents
 from metaphor.errors import MetaphorError
 from tests.support.corpora import clause, rows, spelled, write
 

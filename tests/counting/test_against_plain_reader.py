@@ -13,7 +13,7 @@ TITLES = {"ud": "Universal Dependencies", "clearnlp": "ClearNLP or Stanford", "t
 
 
 def counts(run):
-    """The plain reader knows the relations that make features; test_figures.py has the others."""
+    """The plain reader knows the relations that make features; test_similes.py has the others."""
     found = corpora.counts(run)
     return Counter({pair: found[pair] for pair in found if pair[1] in FEATURE_RELATIONS})
 

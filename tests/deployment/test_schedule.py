@@ -7,7 +7,7 @@ import pytest
 
 import metaphor
 from metaphor import MetaphorError
-from metaphor.corpus import parsing
+from metaphor.corpus.raw import parsing
 from metaphor.runtime.spark import Spark
 from metaphor.store import activity, paths
 from metaphor.store.folder import RunFolder

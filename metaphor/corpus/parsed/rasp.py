@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from metaphor.corpus.columns import LONGEST_SENTENCE
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.pieces import too_long
+from metaphor.corpus.parsed.columns import LONGEST_SENTENCE
+from metaphor.corpus.parsed.pieces import too_long
+from metaphor.corpus.parsed.trees import Arc, Tree, Word, checked
 from metaphor.corpus.streams import open_text
-from metaphor.corpus.trees import Arc, Tree, Word, checked
 from metaphor.corpus.xml_stream import elements
 
 _WORD_LIST = re.compile(r"\((.*)\) -?\d+ ; \(.*\)")

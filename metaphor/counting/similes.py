@@ -6,13 +6,13 @@ import numpy as np
 
 from metaphor.arrays import Ints, Mask
 from metaphor.corpus.languages import Language
-from metaphor.corpus.schemes import Role, Tag
+from metaphor.corpus.parsed.schemes import Role, Tag
 from metaphor.counting.analysed import Analysed
 
 _CLIMB = 2  # steps from an adjective or a participle up to the word that has the subject
 
 
-class Figures:
+class Likenesses:
     """Arrays by token have one more place at the end, which stands for no token (-1)."""
 
     def __init__(self, tokens: Analysed, language: Language) -> None:

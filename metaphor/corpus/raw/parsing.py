@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from metaphor.corpus.annotate import annotator, choose_model
 from metaphor.corpus.inputs import InputFile, no_longer_readable
-from metaphor.corpus.raw import Document, read_documents
+from metaphor.corpus.raw.annotate import annotator, choose_model
+from metaphor.corpus.raw.documents import Document, read_documents
 from metaphor.corpus.streams import open_text
 from metaphor.errors import MetaphorError
 from metaphor.runtime.spark import Spark, shipped

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from metaphor.arrays import Ints
-from metaphor.corpus.batch import Batch
-from metaphor.corpus.columns import SentenceTooLongError, count_lines, read_columns
-from metaphor.corpus.corenlp import read_corenlp
-from metaphor.corpus.pieces import Piece, read_piece, too_long
-from metaphor.corpus.rasp import read_rasp_text, read_rasp_xml
-from metaphor.corpus.trees import BatchBuilder, Tree
+from metaphor.corpus.parsed.batch import Batch
+from metaphor.corpus.parsed.columns import SentenceTooLongError, count_lines, read_columns
+from metaphor.corpus.parsed.corenlp import read_corenlp
+from metaphor.corpus.parsed.pieces import Piece, read_piece, too_long
+from metaphor.corpus.parsed.rasp import read_rasp_text, read_rasp_xml
+from metaphor.corpus.parsed.trees import BatchBuilder, Tree
 
 _TREE_READERS = {"rasp": read_rasp_text, "rasp-xml": read_rasp_xml, "corenlp-xml": read_corenlp}
 _BYTES_PER_TOKEN = 100  # Tokens that are Python objects for a while get smaller batches.

@@ -13,7 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from metaphor.corpus.languages import language
-from metaphor.corpus.raw import Document
+from metaphor.corpus.raw.documents import Document
 from metaphor.errors import MetaphorError
 
 if TYPE_CHECKING:

@@ -46,18 +46,20 @@ class Tag(IntFlag):
     GENITIVE = auto()
     PASSIVE = auto()
     POSSESSIVE = auto()  # the 's
+    ADVERB = auto()
 
 
-_WORD_CLASSES = Tag.NOUN | Tag.NAME | Tag.VERB | Tag.ADJECTIVE | Tag.ADPOSITION
+_WORD_CLASSES = Tag.NOUN | Tag.NAME | Tag.VERB | Tag.ADJECTIVE | Tag.ADVERB | Tag.ADPOSITION
 _UNIVERSAL = {
     "NOUN": Tag.NOUN,
     "PROPN": Tag.NAME,
     "VERB": Tag.VERB,
     "ADJ": Tag.ADJECTIVE,
+    "ADV": Tag.ADVERB,
     "ADP": Tag.ADPOSITION,
     "SCONJ": Tag.ADPOSITION,  # Taggers confuse the two; only a preposition has a COMPLEMENT.
     "AUX": Tag.AUXILIARY,
-    **dict.fromkeys(["ADV", "CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "PUNCT"], Tag(0)),
+    **dict.fromkeys(["CCONJ", "DET", "INTJ", "NUM", "PART", "PRON", "PUNCT"], Tag(0)),
 }
 
 

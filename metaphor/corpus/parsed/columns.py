@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.arrays import Ints
-from metaphor.corpus import scanner
-from metaphor.corpus.batch import Batch, DocumentMark, spell
-from metaphor.corpus.layouts import WORD_COLUMNS, Layout
+from metaphor.corpus.parsed import scanner
+from metaphor.corpus.parsed.batch import Batch, DocumentMark, spell
+from metaphor.corpus.parsed.layouts import WORD_COLUMNS, Layout
 
 _DOCUMENT_TAG = re.compile(r"<(?:text|doc|speech)\s")
 LONGEST_SENTENCE = 4 << 20  # bytes: about 100,000 tokens

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from metaphor.corpus.batch import Batch, DocumentMark, spell
+from metaphor.corpus.parsed.batch import Batch, DocumentMark, spell
 
 Word = tuple[str, str, str]  # form, lemma, tag
 Arc = tuple[int, int, str]  # head and dependent, counted from 0, and the label

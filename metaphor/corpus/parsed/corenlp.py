@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.trees import NewDocument, Tree, checked
+from metaphor.corpus.parsed.trees import NewDocument, Tree, checked
 from metaphor.corpus.xml_stream import elements
 
 

@@ -9,8 +9,8 @@ from typing import IO
 
 import pyarrow as pa
 
-from metaphor.corpus.columns import LONGEST_SENTENCE
 from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.parsed.columns import LONGEST_SENTENCE
 from metaphor.corpus.streams import compression, open_bytes, open_text, reading
 from metaphor.errors import MetaphorError
 from metaphor.store import paths

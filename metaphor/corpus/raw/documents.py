@@ -15,13 +15,13 @@ from typing import IO, Any
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from metaphor.corpus.corenlp import gigaword_metadata
 from metaphor.corpus.formats import is_stray
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.layouts import recognise
+from metaphor.corpus.parsed.corenlp import gigaword_metadata
+from metaphor.corpus.parsed.layouts import recognise
+from metaphor.corpus.raw.tei import read_tei
 from metaphor.corpus.sheets import read_columns_named
 from metaphor.corpus.streams import decoded, open_bytes, open_text, reading
-from metaphor.corpus.tei import read_tei
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 

@@ -1,0 +1,1 @@
+"""Raw input: its documents, and parsing them."""
