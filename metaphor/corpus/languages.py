@@ -12,7 +12,9 @@ class Language:
     code: str
     naming: str = "{target} is {source}"
     model: str = ""
-    repair: bool = False
+    repair: str = ""
+    cuts_at_hyphens: bool = False
+    prefixes: Sequence[str] = ()
     particle: str = ""
     genitive: Sequence[str] = ()
     copulas: Sequence[str] = ()

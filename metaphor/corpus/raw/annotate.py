@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from metaphor.corpus.languages import language
 from metaphor.corpus.raw.documents import Document
+from metaphor.corpus.raw.words import join_hyphenated_nouns, keep_prefixes, repair_lemma
 from metaphor.errors import MetaphorError
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _LONGEST_PASSAGE = 6000  # characters; the parser's memory grows with a passage
 _BATCH = 12_000  # characters; small enough for the network's activations to stay in cache
-_CONTENT_TAGS = frozenset({"NOUN", "VERB", "ADJ"})
 _COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SPACY"]
 
 
@@ -83,6 +83,7 @@ class Annotator:
         if isinstance(dict(self._nlp.pipeline).get("lemmatizer"), Lemmatizer):
             self._lemmatizer = self._nlp.remove_pipe("lemmatizer")[1]
         self._language = language(lang)
+        keep_prefixes(self._nlp.tokenizer, self._language)  # type: ignore[arg-type]
         self._words: dict[tuple[int, ...], dict[str, str | None]] = {}
 
     def annotate(self, documents: list[Document]) -> list[str]:
@@ -121,6 +122,8 @@ class Annotator:
                         "misc": None if spaced else "SpaceAfter=No",
                     }
                 )
+            if self._language.cuts_at_hyphens:
+                tokens = join_hyphenated_nouns(tokens)
             position = len(earlier) + len(written) + 1
             comments: Any = _document_comments(document) if position == 1 else {}
             text = "".join(t["form"] + ("" if t["misc"] else " ") for t in tokens).rstrip()
@@ -132,8 +135,7 @@ class Annotator:
         lemma = token.lemma_
         if self._lemmatizer is not None and not lemma:
             lemma = self._lemmatizer.lemmatize(token)[0]  # type: ignore[attr-defined]
-        if self._language.repair and token.pos_ in _CONTENT_TAGS:
-            lemma = _repair(lemma, token.text, self._language.code)
+        lemma = repair_lemma(lemma, token.text, token.pos_, self._language)
         return {
             "form": token.text,
             "lemma": lemma or None,
@@ -164,21 +166,3 @@ def _batches(numbered: Iterable[tuple[str, int]]) -> Iterator[list[tuple[str, in
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _repair(lemma: str, form: str, lang: str) -> str:
-    """The model's lemma if a dictionary has it as a headword, else the dictionary's."""
-    lemma = lemma.partition(" ")[0]  # The Spanish model appends clitics: "decir él".
-    lemmas, headwords = _dictionary(lang)
-    if lemma.lower() in headwords:
-        return lemma
-    spellings = (form, form.lower(), lemma, lemma.lower())
-    return next((lemmas[word] for word in spellings if word in lemmas), lemma)
-
-
-@cache
-def _dictionary(lang: str) -> tuple[Any, frozenset[str]]:
-    from simplemma.strategies import DefaultDictionaryFactory
-
-    lemmas = DefaultDictionaryFactory().get_dictionary(lang)
-    return lemmas, frozenset(lemma.lower() for lemma in lemmas.values())

@@ -24,7 +24,7 @@ from metaphor.settings import Settings
 from metaphor.store import paths
 from metaphor.store.receipts import Receipt, read_receipts, receipt_path, write_receipt
 
-VERSION = 1
+VERSION = 2
 _SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
 _SMALLEST_TASK = 50_000
 
