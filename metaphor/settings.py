@@ -147,6 +147,8 @@ class Settings(_Section):
     encoding: str = "utf-8"
     metadata: str | None = None
     metadata_encoding: str = "utf-8"
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     input: InputSettings = InputSettings()
     parse: ParseSettings = ParseSettings()
     extract: ExtractSettings = ExtractSettings()

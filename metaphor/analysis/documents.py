@@ -1,16 +1,17 @@
 """A run's documents by their metadata: fields to group by, and `--where` conditions."""
 
-import difflib
-import operator
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metaphor.arrays import Ints, Mask
+from metaphor.analysis.field_values import fitting, in_order, timeline
+from metaphor.arrays import Floats, Ints, Mask
+from metaphor.corpus.fields import AS_GIVEN
 from metaphor.errors import MetaphorError
 from metaphor.store.reader import StoredRun
 from metaphor.text import normalise
@@ -20,7 +21,6 @@ Where = str | Sequence[str] | Mapping[str, object]
 PERIODS = {"decade": 10, "century": 100}
 _CONDITION = re.compile(r"\s*([^<>=!]+?)\s*(<=|>=|!=|==?|<|>)\s*(\S.*?)\s*")
 _AND = re.compile(r"(?i)\s+and\s+(?=[\w.-]+\s*[<>=!])")
-_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def conditions(where: Where | None) -> list[str]:
@@ -36,6 +36,7 @@ class Documents:
     def __init__(self, run: StoredRun) -> None:
         self.table = run.read("documents")
         self.tokens: Ints = self.table["tokens"].to_numpy()
+        self._ambiguous: list[str] = run.counters("documents").get("ambiguous", [])
 
     def __len__(self) -> int:
         return len(self.table)
@@ -51,10 +52,17 @@ class Documents:
         for spelling in f"meta_{key}", key, "id" if key == "document" else key:
             if spelling in self.fields and (spelling == key or key not in self.fields):
                 return spelling
+        if key in ("year", "month", "week", *PERIODS):
+            self._check_settled("date", f"The documents have no {key}")
         raise MetaphorError(
             f"The documents have no field '{name}'. They have: {', '.join(self.fields)}. "
             "--metadata adds more to a run."
         )
+
+    def _check_settled(self, field: str, problem: str) -> None:
+        for message in self._ambiguous:
+            if message.startswith(f"{field}: "):
+                raise MetaphorError(f"{problem}. The cause is in {message}")
 
     def column(self, name: str) -> pa.ChunkedArray:
         if (field := self.field(name)) in self.table.column_names:
@@ -72,12 +80,18 @@ class Documents:
         counted = pc.value_counts(column.drop_null()).to_pylist()
         counted.sort(key=lambda entry: (entry["counts"], entry["values"]))
         shown = {_key(entry["values"]): entry["values"] for entry in counted}
-        place = {key: number for number, key in enumerate(sorted(shown))}
+        place = {key: number for number, key in enumerate(in_order(shown))}
         values = pa.array([entry["values"] for entry in counted], column.type)
         places = np.array([*(place[_key(value)] for value in values.to_pylist()), -1])
         return places[pc.index_in(column, values).fill_null(-1).to_numpy()], [
             *map(shown.get, place)
         ]
+
+    def times(self, name: str) -> tuple[Floats, str]:
+        """Where each of a field's values lies in time, and the name of one step."""
+        self._check_settled(field := self.field(name), f"The order of {field} is not known")
+        times, step = timeline(self.codes(name)[1])
+        return np.array(times, float), step or f"step of {field}"
 
     def where(self, where: Where | None) -> Mask:
         """The documents that meet every condition."""
@@ -87,38 +101,25 @@ class Documents:
                 raise MetaphorError(
                     f"--where '{condition}': write it like country=FRA,ITA or \"year>=1990\"."
                 )
-            codes, values = self.codes(parts[1])
-            fitting = _fitting(values, parts[2], parts[3].strip("'\""), condition)
-            kept &= np.array([*fitting, False])[codes]
+            field, sign, text = self.field(parts[1]), parts[2], parts[3].strip("'\"")
+            kept &= self._meeting(field, sign, text, f"--where '{condition}'")
         if not kept.any():
             raise MetaphorError(f"No document has {' and '.join(given)}.")
         return kept
 
+    def _meeting(self, field: str, sign: str, text: str, option: str) -> Mask:
+        if sign[0] in "<>" or ".." in text:
+            self._check_settled(field, f"{option} cannot be answered")
+        codes, values = self.codes(field)
+        try:
+            return np.array([*fitting(values, sign, text), False])[codes]
+        except MetaphorError as error:
+            # A stray cell, such as "unknown" among ages, can still be asked for as it was written.
+            if sign[0] not in "<>" and field + AS_GIVEN in self.fields:
+                with suppress(MetaphorError):
+                    return self._meeting(field + AS_GIVEN, sign, text, option)
+            raise MetaphorError(f"{option}: {error}") from None
+
 
 def _key(value: Any) -> Any:
     return normalise(value) if isinstance(value, str) else value
-
-
-def _fitting(values: list[Any], sign: str, text: str, condition: str) -> list[bool]:
-    keys, numeric = list(map(_key, values)), bool(values) and not isinstance(values[0], str)
-
-    def read(word: str) -> Any:
-        try:
-            return float(word) if numeric else normalise(word)
-        except ValueError:
-            raise MetaphorError(f"--where '{condition}': '{word}' is not a number.") from None
-
-    if sign in _ORDER:
-        return [_ORDER[sign](key, read(text)) for key in keys]
-    if numeric and (ends := re.fullmatch(r"(-?[\d.]*\d) *(?:\.\.|[-–:]) *(-?[\d.]+)", text)):
-        low, high = ends.groups()
-        return [(read(low) <= key <= read(high)) != (sign == "!=") for key in keys]
-    # A value may hold a comma itself, as "Goethe, Johann" does.
-    whole = not numeric and read(text) in keys
-    wanted = {read(text)} if whole else set(map(read, text.split("|" if "|" in text else ",")))
-    if not numeric and (absent := wanted - set(keys)):
-        near = difflib.get_close_matches(min(absent), keys, 5, 0.4) or keys[:5]
-        raise MetaphorError(
-            f"--where '{condition}': no document has '{min(absent)}'. Some have: {'; '.join(near)}."
-        )
-    return [(key in wanted) != (sign == "!=") for key in keys]

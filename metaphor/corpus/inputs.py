@@ -3,13 +3,14 @@
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 from metaphor.corpus.formats import METADATA, identify, is_stray
+from metaphor.corpus.naming import distinct_names, root_labels, root_of, stem_of
 from metaphor.corpus.parsed.layouts import Layout
-from metaphor.corpus.streams import reading, uncompressed_name
+from metaphor.corpus.streams import reading
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.folder import MARKER
@@ -18,17 +19,18 @@ from metaphor.store.folder import MARKER
 @dataclass(frozen=True)
 class InputFile:
     url: str
-    name: str  # relative to the INPUT argument that it was found under
+    name: str  # below the INPUT that it was found under, and after that INPUT's name if two clash
     size: int
     version: str
     kind: str
     encoding: str = "utf-8"
     layout: Layout | None = None  # if the kind is "columns"
+    folder: str = ""  # that it lies in, from its INPUT's own name on
 
     @property
     def stem(self) -> str:
         """The id of the document in a file that names none."""
-        return posixpath.splitext(uncompressed_name(self.name))[0]
+        return stem_of(self.name)
 
     @property
     def fingerprint(self) -> str:
@@ -85,8 +87,18 @@ def find_inputs(
             map(paths.shown, inputs.tables), "it holds only metadata"
         )
         raise MetaphorError(f"There is nothing to read.{_why(inputs)}")
-    inputs.files.sort(key=lambda file: file.url)
+    inputs.files = _told_apart(sorted(inputs.files, key=lambda file: file.url))
     return inputs
+
+
+def _told_apart(files: list[InputFile]) -> list[InputFile]:
+    roots = [root_of(file.url, file.name) for file in files]
+    labels = root_labels(set(roots))
+    labelled = [(labels[root], file.name) for root, file in zip(roots, files, strict=True)]
+    return [
+        replace(file, name=name, folder=posixpath.dirname(posixpath.join(*path)))
+        for file, name, path in zip(files, distinct_names(labelled), labelled, strict=True)
+    ]
 
 
 def no_longer_readable(file: str, why: str) -> MetaphorError:

@@ -1,36 +1,24 @@
 """The documents table: each document with its own metadata and its row of a metadata table."""
 
 import json
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from metaphor.corpus.fields import Column, Conventions, cell, read_fields
+from metaphor.corpus.joining import ID_COLUMNS, Named, join
+from metaphor.corpus.naming import INPUT_FOLDER, folder_fields
 from metaphor.corpus.sheets import Sheet, column_key, read_sheet
-from metaphor.errors import MetaphorError
 from metaphor.store.stage import tally
 
-ID_COLUMNS = (
-    "id",
-    "doc_id",
-    "docid",
-    "document_id",
-    "document",
-    "doc",
-    "text_id",
-    "filename",
-    "file",
-)
 # Names that the tables made from documents use themselves.
 _RESERVED = frozenset(
     "id document sentence sentences tokens text noun relation predicate preposition count "
     "source target score before after marked noun_start noun_end predicate_start "
     "predicate_end".split()
 )
-_NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "n.d.", "?"})
-_YEAR = re.compile(r"(?<![\d.,])(\d{4})(?:[01]\d[0-3]\d)?(?!\d)|(?<=\d\.)(\d{4})$")
 
 
 def read_metadata(path: str, encoding: str) -> Sheet:
@@ -56,28 +44,46 @@ def merged(sheets: list[Sheet]) -> Sheet:
 
 
 def documents_table(
-    origins: pa.Table, sheet: Sheet | None, duplicates: Sequence[str] = ()
+    origins: pa.Table,
+    sheet: Sheet | None,
+    left_out: Sequence[Named],
+    folders: Mapping[str, str],
+    conventions: Conventions,
 ) -> tuple[pa.Table, dict[str, Any]]:
-    """The table, and what did not match."""
-    ids = origins["id"].to_pylist()
+    """The table, and what did not match or could not be read. `folders` is by file name."""
     records = [own_metadata(text) for text in origins["metadata"].to_pylist()]
-    report = _join(records, ids, duplicates, sheet) if sheet else {}
-    for record, file in zip(records, origins["file"].to_pylist(), strict=True):
-        record.setdefault("file", file)
+    columns = (origins[name].to_pylist() for name in ("id", "file", "tokens"))
+    documents = []
+    for record, name, counted_file, tokens in zip(records, *columns, strict=True):
+        file = str(record.setdefault("file", counted_file))
+        folder = record.pop(INPUT_FOLDER, None) or folders.get(counted_file, folders.get(file, ""))
+        documents.append(Named(name, file, str(folder), tokens))
+    for key, values in folder_fields([document.folder for document in documents]).items():
+        for record, value in zip(records, values, strict=True):
+            record.setdefault(key, value)
+    rows, report = join([*documents, *left_out], sheet) if sheet else ({}, {})
 
-    columns = {"id": origins["id"]}
-    for key in sorted({key for record in records for key in record}):
-        values = [record.get(key) for record in records]
-        columns[f"meta_{key}" if key in _RESERVED else key] = _typed(values)
-    dated = next((key for key in ("year", "date") if key in columns), None)
-    if dated and not (dated == "year" and pa.types.is_integer(columns[dated].type)):
-        years = [_year(value) for value in columns[dated].to_pylist()]
-        unread = [v for v, y in zip(columns[dated].to_pylist(), years, strict=True) if v and not y]
-        report["unread_dates"] = tally(unread)
-        if dated == "year":
-            columns["year_as_given"] = columns["year"]
-        columns["year"] = pa.array(years, pa.int64())
-    return pa.table(columns | {name: origins[name] for name in ("sentences", "tokens")}), report
+    # A file of one document shows nothing of how it writes numbers and dates, so those are pooled.
+    sizes = Counter(document.file for document in documents)
+    sources = [document.file if sizes[document.file] > 1 else "" for document in documents]
+
+    def cells(key: str) -> Column:
+        return [
+            cell(rows[number][key], sheet.name)
+            if sheet and rows.get(number, {}).get(key)
+            else cell(record.get(key), sources[number])
+            for number, record in enumerate(records)
+        ]
+
+    keys = sorted({key for record in (*records, *rows.values()) for key in record})
+    fields = read_fields({"meta_" * (k in _RESERVED) + k: cells(k) for k in keys}, conventions)
+    if fields.strays:
+        report["stray_cells"] = tally(list(dict.fromkeys(fields.strays)))
+        report["stray_cells"]["count"] = len(fields.strays)
+    if fields.ambiguous:
+        report["ambiguous"] = fields.ambiguous
+    sized = {name: origins[name] for name in ("sentences", "tokens")}
+    return pa.table({"id": origins["id"], **fields.columns, **sized}), report
 
 
 def own_metadata(text: str | None) -> dict[str, Any]:
@@ -85,74 +91,3 @@ def own_metadata(text: str | None) -> dict[str, Any]:
         return {column_key(key): value for key, value in json.loads(text or "{}").items()}
     except (ValueError, AttributeError):
         return {"meta": text}  # Another tool's comment of the same name.
-
-
-def _join(
-    records: list[dict[str, Any]], ids: list[str], duplicates: Sequence[str], sheet: Sheet
-) -> dict[str, Any]:
-    known = {_comparable(name) for name in (*ids, *duplicates)}
-
-    def matched(cell: str) -> str:
-        name = _comparable(cell)
-        return name if name in known else re.sub(r"\.(txt|conllu|xml)$", "", name)
-
-    candidates = [key for key in ID_COLUMNS if key in sheet.keys]
-    id_key = max(
-        candidates, key=lambda key: len(known.intersection(map(matched, sheet.column(key))))
-    )
-    rows: dict[str, dict[str, str]] = {}
-    repeated, unmatched = [], []
-    for cells, line in zip(sheet.rows, sheet.lines, strict=True):
-        row = dict(zip(sheet.keys, cells, strict=True))
-        given = row.pop(id_key)
-        if (name := matched(given)) not in known:
-            unmatched.append(given or f"line {line}")
-        elif name not in rows:
-            rows[name] = row
-        elif rows[name] == row:
-            repeated.append(given)
-        else:
-            raise MetaphorError(
-                f"{sheet.name}, line {line}: the id {given} has an earlier row with other values. "
-                "Keep one of the two."
-            )
-    if not rows:
-        raise MetaphorError(
-            f"No id in {sheet.name} matches a document. Its ids look like "
-            f"{', '.join(unmatched[:3]) or 'nothing'}; the corpus's like {', '.join(ids[:3])}."
-        )
-    for record, name in zip(records, ids, strict=True):
-        for key, value in rows.get(_comparable(name), {}).items():
-            if value or key not in record:
-                record[key] = value
-    return {
-        "rows_without_document": tally(unmatched),
-        "documents_without_row": tally([name for name in ids if _comparable(name) not in rows]),
-        "repeated_rows": tally(repeated),
-    }
-
-
-def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def _typed(values: list[Any]) -> pa.Array:
-    """Numbers if every value is one, else text. "NA" in a text column is Namibia."""
-    texts = [
-        value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for value in ("" if value is None else value for value in values)
-    ]
-    texts = [text.encode("utf-8", "replace").decode() for text in texts]
-    given = {text for text in texts if text not in ("", "-")}
-    numbers = {text for text in given if text.lower() not in _NO_NUMBER}
-    if numbers and all(re.fullmatch(r"-?(0|[1-9]\d{0,17})(\.0)?", text) for text in numbers):
-        return pa.array([int(t.removesuffix(".0")) if t in numbers else None for t in texts])
-    if numbers and all(re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?", text) for text in numbers):
-        return pa.array([float(text) if text in numbers else None for text in texts])
-    return pa.array([text if text in given else None for text in texts], pa.string())
-
-
-def _year(date: object) -> int | None:
-    """The four-digit year in a date, however the day and month are spelled."""
-    found = _YEAR.search(str(date or ""))
-    return int(found[1] or found[2]) if found else None

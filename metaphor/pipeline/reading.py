@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from metaphor.corpus.fields import Conventions
 from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.joining import Named
 from metaphor.corpus.metadata import documents_table
 from metaphor.corpus.parsed.layouts import known_layouts
 from metaphor.corpus.raw import parsing
@@ -25,7 +27,7 @@ from metaphor.similarity.vocabulary import multiword_terms
 from metaphor.store.receipts import receipt_path
 from metaphor.store.stage import Stage, tally
 
-_DOCUMENTS_VERSION = 1
+_DOCUMENTS_VERSION = 2
 
 
 def recipe_for(settings: Settings, words: Sequence[str]) -> Recipe:
@@ -66,13 +68,21 @@ def read_corpus(
         ),
     )
 
+    folders = {file.name: file.folder for file in files}
+    conventions = Conventions(settings.decimal, settings.date_order)
+
     def build_documents(stage: Stage) -> None:
-        origins, copies = update.so_far.read("origins"), update.so_far.read("duplicates")["id"]
-        table, stage.counters = documents_table(origins, metadata, copies.to_pylist())
+        origins = update.so_far.read("origins")
+        copies = [
+            Named(row["id"], row["file"], folders.get(row["file"], ""))
+            for row in update.so_far.read("duplicates").to_pylist()
+        ]
+        table, stage.counters = documents_table(origins, metadata, copies, folders, conventions)
         stage.write(update.folder, "documents", table)
 
     content = metadata and (metadata.header, metadata.rows)
-    update.stage("documents", (_DOCUMENTS_VERSION, counts.key, content), build_documents)
+    depends_on = _DOCUMENTS_VERSION, counts.key, content, folders, conventions
+    update.stage("documents", depends_on, build_documents)
     return counts
 
 

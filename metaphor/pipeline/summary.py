@@ -110,10 +110,11 @@ def _skipped(run: StoredRun) -> Iterator[tuple[str, str]]:
         (joined.get("rows_without_document"), "metadata row", "with no document"),
         (joined.get("documents_without_row"), "document", "with no metadata row"),
         (joined.get("repeated_rows"), "metadata row", "given twice"),
-        (joined.get("unread_dates"), "date", "with no four-digit year"),
+        (joined.get("stray_cells"), "cell", "with no number or date, taken as missing"),
         (run.counters("similarity").get("absent_words"), "listed word", "not found as a noun"),
     ):
         yield from _listed("Note", found, noun, what)
+    yield from (("Note", message) for message in joined.get("ambiguous", ()))
 
 
 def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
