@@ -82,6 +82,7 @@ class InputSettings(_Section):
 
 class ExtractSettings(_Section):
     duplicates: Literal["once", "keep"] = "once"
+    foreign: Literal["check", "skip", "keep"] = "check"
     proper_names: bool = False
     max_broken: Annotated[float, Field(ge=0, le=1)] = 0.1
     piece_bytes: Annotated[int, Field(ge=64, le=1 << 29)] = 48 << 20

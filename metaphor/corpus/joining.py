@@ -25,6 +25,7 @@ class Named(NamedTuple):
     file: str = ""
     folder: str = ""
     tokens: int = 0  # none if it is not counted, as a duplicate is not
+    transcript: str = ""  # the id of the whole, if it is one speaker's part
 
     @property
     def path(self) -> str:
@@ -34,6 +35,9 @@ class Named(NamedTuple):
 
 def join(documents: Sequence[Named], sheet: Sheet) -> tuple[dict[int, Row], dict[str, Any]]:
     """The row of each document that has one, and what did not match."""
+    wholes = {d: Named(d.transcript, d.file, d.folder) for d in documents if d.transcript}
+    place = {whole: n for n, whole in enumerate(dict.fromkeys(wholes.values()), len(documents))}
+    documents = [*documents, *place]
     index = _Index(documents)
     id_key = max(
         (key for key in ID_COLUMNS if key in sheet.keys),
@@ -63,6 +67,9 @@ def join(documents: Sequence[Named], sheet: Sheet) -> tuple[dict[int, Row], dict
             f"No id in {sheet.name} matches a document. Its ids look like "
             f"{', '.join(unmatched[:3]) or 'nothing'}; the corpus's like {ours}."
         )
+    for number, document in enumerate(documents):
+        if document.transcript and (row := rows.get(place[wholes[document]], {})):
+            rows[number] = row | {key: cell for key, cell in rows.get(number, {}).items() if cell}
     rowless = [d.id for number, d in enumerate(documents) if d.tokens and number not in rows]
     return rows, {
         "rows_without_document": tally(unmatched),

@@ -1,6 +1,7 @@
 """The documents table: each document with its own metadata and its row of a metadata table."""
 
 import json
+import posixpath
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -56,8 +57,12 @@ def documents_table(
     documents = []
     for record, name, counted_file, tokens in zip(records, *columns, strict=True):
         file = str(record.setdefault("file", counted_file))
-        folder = record.pop(INPUT_FOLDER, None) or folders.get(counted_file, folders.get(file, ""))
-        documents.append(Named(name, file, str(folder), tokens))
+        inner = str(record.pop(INPUT_FOLDER, ""))
+        if counted_file not in folders:  # The run parsed it.
+            folder = posixpath.join(folders.get(file, ""), inner).rstrip("/")
+        else:
+            folder = inner or folders[counted_file]
+        documents.append(Named(name, file, folder, tokens, str(record.get("transcript", ""))))
     for key, values in folder_fields([document.folder for document in documents]).items():
         for record, value in zip(records, values, strict=True):
             record.setdefault(key, value)

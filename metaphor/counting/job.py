@@ -48,6 +48,7 @@ def extract(
     for file in ledger.silent_files:
         if paths.shown(file.url) in counted:
             raise no_longer_readable(paths.shown(file.url), "it holds no whole sentence")
+    ledger.drop_foreign(recipe.lang, options.foreign)
     ledger.check(options.max_broken)
     if options.duplicates == "once":
         ledger.drop_duplicates()

@@ -5,14 +5,16 @@ found, and the corpus as a whole is checked for signs that it was misread.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from metaphor.arrays import Ints
+from metaphor.corpus.foreign import Policy, foreign_documents, name_of
 from metaphor.corpus.inputs import InputFile
+from metaphor.corpus.metadata import own_metadata
 from metaphor.corpus.parsed.pieces import Piece
 from metaphor.counting.duplicates import BINS, SHORTEST, near_copies
 from metaphor.errors import MetaphorError
@@ -25,6 +27,7 @@ from metaphor.store.stage import tally
 _TOLERATED_SENTENCES = 100  # Shares mean little in less text than this.
 _MOST_UNKNOWN_LABELS = 0.25  # of a file's tokens
 _FEWEST_RELATIONS = 0.01  # per token; prose has about 0.15
+_FOREIGN = pa.schema(dict.fromkeys(("id", "file", "language"), pa.string()))
 _DUPLICATES = pa.schema(
     dict.fromkeys(("id", "file", "copy_of"), pa.string()) | {"similarity": pa.float64()}
 )
@@ -37,8 +40,14 @@ class _Document:
     metadata: str | None
     sentences: int = 0
     tokens: int = 0
-    row: int = -1  # It stays so for a duplicate.
+    row: int = -1  # It stays so for one that is left out.
     sketch: Ints | None = None
+    languages: Counter[str] = field(default_factory=Counter)  # of its tokens
+
+    @property
+    def origin(self) -> str:
+        """The raw file that it was parsed from, or else its own."""
+        return str(own_metadata(self.metadata).get("file", self.file.name))
 
 
 def check_labels(where: str, totals: Counter[str], unknown: Counter[str]) -> None:
@@ -88,6 +97,14 @@ class Ledger:
         self._barren = [f for f in files if f not in self._totals and f not in self._skipped]
         self._documents.sort(key=lambda document: (document.id, document.file.name))
         self._duplicates: list[tuple[_Document, _Document, float]] = []
+        self._foreign: list[tuple[_Document, str]] = []
+
+    def drop_foreign(self, lang: str, policy: Policy) -> None:
+        documents = self._documents
+        words, names = [d.languages for d in documents], [d.id for d in documents]
+        found = foreign_documents(words, names, lang, policy)
+        self._foreign = [(documents[number], code) for number, code in found.items()]
+        self._documents = [d for number, d in enumerate(documents) if number not in found]
 
     def drop_duplicates(self) -> None:
         """Of documents that are nearly the same, keep the one whose id comes first."""
@@ -100,10 +117,10 @@ class Ledger:
         self._documents = [document for document in self._documents if id(document) not in copies]
 
     def left_out(self) -> dict[str, list[int]]:
-        """The segments of duplicates, by part."""
-        copies, segments = {id(copy) for copy, _, _ in self._duplicates}, defaultdict(list)
+        """The segments of duplicates and of foreign documents, by part."""
+        kept, segments = set(map(id, self._documents)), defaultdict(list)
         for part, number, _, document, _ in self._segments:
-            if id(document) in copies:
+            if id(document) not in kept:
                 segments[part].append(number)
         return segments
 
@@ -115,6 +132,7 @@ class Ledger:
         self._segments.append((part, number, row["first_sentence"], document, document.sentences))
         document.sentences += row["sentences"]
         document.tokens += row["tokens"]
+        document.languages[row["language"]] += row["tokens"]
         sketch = np.frombuffer(row["sketch"], np.uint32)
         document.sketch = sketch if document.sketch is None else np.minimum(document.sketch, sketch)
         self.relations_by_part[part] += row["relations"]
@@ -178,6 +196,7 @@ class Ledger:
             }
             for copy, kept, share in self._duplicates
         ]
+        foreign = [{"id": d.id, "file": d.origin, "language": code} for d, code in self._foreign]
         skipped = [
             {"file": paths.shown(file.url), "line": line, "cause": cause}
             for file in sorted(self._skipped, key=lambda file: file.url)
@@ -210,6 +229,7 @@ class Ledger:
                 }
             ).sort_by([("part", "ascending"), ("segment", "ascending")]),
             "duplicates": pa.Table.from_pylist(duplicates, _DUPLICATES),
+            "foreign": pa.Table.from_pylist(foreign, _FOREIGN),
             "skipped": pa.Table.from_pylist(skipped, schema),
         }
 
@@ -229,5 +249,6 @@ class Ledger:
             "broken_sentences": sum(map(len, self._skipped.values())),
             "unknown_labels": sum(totals["unknown_labels"] for totals in self._totals.values()),
             "duplicates": tally(copies),
+            "foreign": tally([f"{d.id} ({name_of(code)})" for d, code in self._foreign]),
             "repeated_ids": tally(repeated),
         }

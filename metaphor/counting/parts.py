@@ -19,6 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.arrays import Ints
+from metaphor.corpus.foreign import languages_of
 from metaphor.corpus.languages import language
 from metaphor.corpus.parsed.batch import Batch
 from metaphor.corpus.parsed.blocks import Block, read_blocks
@@ -34,7 +35,7 @@ from metaphor.store import paths
 from metaphor.store.parquet import write_table
 from metaphor.store.receipts import Receipt, write_receipt
 
-VERSION = 2
+VERSION = 3
 _SHORTEST_COMPOUND = 6  # letters
 _PACKED = "DELTA_BINARY_PACKED"
 _SPLIT = "BYTE_STREAM_SPLIT"
@@ -83,7 +84,9 @@ def extract_task(folder: str, recipe: Recipe, pieces: list[Piece]) -> Receipt:
     for number, block in enumerate(read_blocks(pieces, recipe.piece_bytes, lines)):
         analysed, found = count_block(block, recipe)
         compounding = bool(language(recipe.lang).joints)
-        tables = _tables(analysed, found, _segments(analysed, found, block), compounding)
+        tables = _tables(
+            analysed, found, _segments(analysed, found, block, recipe.lang), compounding
+        )
         for table_name, (table, options) in tables.items():
             files.append(f"{name}-{number}.{table_name}.parquet")
             write_table(f"{folder}/{files[-1]}", table, **{"compression_level": 1, **options})
@@ -113,7 +116,7 @@ def unknown_labels(batch: Batch, recipe: Recipe) -> Counter[str]:
     return Counter({label: int(counts[number]) for number, label in unknown.items()})
 
 
-def _segments(analysed: Analysed, found: Occurrences, block: Block) -> pa.Table:
+def _segments(analysed: Analysed, found: Occurrences, block: Block, lang: str) -> pa.Table:
     """A segment starts with each chunk and at each document mark."""
     batch, starts = block.batch, block.starts
     marks = [None] * len(starts) + batch.documents
@@ -139,6 +142,7 @@ def _segments(analysed: Analysed, found: Occurrences, block: Block) -> pa.Table:
             "relations": totals(relations),
             "unknown_labels": totals(analysed.unknown),
             "sketch": sketches(analysed, bounds),
+            "language": languages_of(batch.text, bounds.tolist(), lang),
         }
     )
 

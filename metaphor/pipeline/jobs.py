@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import Inputs, find_inputs
 from metaphor.corpus.metadata import merged, read_metadata
-from metaphor.corpus.raw.parsing import parse_into_folder
+from metaphor.corpus.raw.parsed_folder import parse_into_folder
 from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.errors import MetaphorError

@@ -73,11 +73,12 @@ def read_corpus(
 
     def build_documents(stage: Stage) -> None:
         origins = update.so_far.read("origins")
-        copies = [
+        left_out = [
             Named(row["id"], row["file"], folders.get(row["file"], ""))
-            for row in update.so_far.read("duplicates").to_pylist()
+            for name in ("duplicates", "foreign")
+            for row in update.so_far.read(name).to_pylist()
         ]
-        table, stage.counters = documents_table(origins, metadata, copies, folders, conventions)
+        table, stage.counters = documents_table(origins, metadata, left_out, folders, conventions)
         stage.write(update.folder, "documents", table)
 
     content = metadata and (metadata.header, metadata.rows)
@@ -128,5 +129,7 @@ def _parse(
 def parse_counters(result: parsing.Parsed) -> dict[str, Any]:
     counters = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
     del counters["documents"]
-    listed = {name: tally(counters[name], 200) for name in ("empty", "strays")}
+    listed = {
+        name: tally(counters[name], 200) for name in ("empty", "strays", "foreign", "replaced")
+    }
     return counters | listed | {"shards": len(result.shards)}

@@ -78,6 +78,10 @@ def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
     yield "Parsed", f"{_many(parsed, 'document')} with {counters['model']}{before}"
     yield from _listed("Skipped", counters["empty"], "document", "with no text")
     yield from _listed("Skipped", counters["strays"], "archived file", "passed over")
+    yield from _listed("Skipped", counters.get("foreign"), "document", "in another language")
+    yield from _listed(
+        "Replaced", counters.get("replaced"), "document", "of an earlier parse, from"
+    )
 
 
 def _read(run: StoredRun, built: Container[str]) -> Iterator[tuple[str, str]]:
@@ -96,6 +100,9 @@ def _skipped(run: StoredRun) -> Iterator[tuple[str, str]]:
     read, joined = run.counters("extract"), run.counters("documents")
     yield from _listed("Skipped", run.manifest["passed_over"], "file", "passed over")
     yield from _listed("Skipped", read["duplicates"], "duplicate", "(table `duplicates`)")
+    yield from _listed(
+        "Skipped", read.get("foreign"), "document", "in another language (table `foreign`)"
+    )
     yield from _listed("Skipped", read["barren_files"], "file", "with no sentences")
     if read["broken_sentences"]:
         yield "Skipped", f"{_many(read['broken_sentences'], 'broken sentence')} (table `skipped`):"

@@ -4,9 +4,11 @@ A document's key covers its text, its metadata and the model. A shard's receipt 
 of its documents, so a rerun parses only the documents that no shard holds.
 """
 
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress, groupby
 from operator import itemgetter
@@ -14,7 +16,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from metaphor.corpus.foreign import foreign_documents, language_of, name_of
 from metaphor.corpus.inputs import InputFile, no_longer_readable
+from metaphor.corpus.naming import INPUT_FOLDER
 from metaphor.corpus.raw.annotate import annotator, choose_model
 from metaphor.corpus.raw.documents import Document, read_documents
 from metaphor.corpus.streams import open_text
@@ -22,11 +26,12 @@ from metaphor.errors import MetaphorError
 from metaphor.runtime.spark import Spark, shipped
 from metaphor.settings import Settings
 from metaphor.store import paths
-from metaphor.store.receipts import Receipt, read_receipts, receipt_path, write_receipt
+from metaphor.store.receipts import Receipt, read_receipts, write_receipt
 
 VERSION = 2
 _SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
 _SMALLEST_TASK = 50_000
+_WORD = 5  # characters
 
 
 # A raw document without its text: its file, place, key and size (None if it is not text).
@@ -38,6 +43,8 @@ class _Pending(NamedTuple):
     line: int
     key: str
     size: int
+    id: str
+    language: str
 
 
 @dataclass
@@ -50,16 +57,19 @@ class Parsed:
     reused: int = 0
     strays: list[str] = field(default_factory=list)
     empty: list[str] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
     documents: list[Seen] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class _Shards:
+class Shards:
     folder: str
     suffix: str
+    for_user: bool = False  # It is not a run's own, so no later stage knows the input.
 
-    def write(self, documents: list[tuple[str, str]], texts: list[str]) -> Receipt:
-        """Write one shard. `documents` holds the key and the file name of each text."""
+    def write(self, documents: Sequence[Sequence[str]], texts: list[str]) -> Receipt:
+        """Write one shard. `documents` holds the key, the file name and the URL of each text."""
         label = re.sub(r"[^\w-]+", "-", documents[0][1].partition(".")[0])[-40:]
         name = paths.attempt_name(f"{label}.shard-{documents[0][0][:8]}")
         data = "".join(texts).encode()
@@ -70,10 +80,14 @@ class _Shards:
             self.folder, name, [name + self.suffix], documents=documents, bytes=len(data)
         )
 
+    def read(self, file: str) -> list[str]:
+        """The CoNLL-U of each document in a shard."""
+        with open_text(f"{self.folder}/{file}", newline="") as stream:
+            return re.split(r"(?m)^(?=# newdoc id = )", stream.read())[1:]
+
     def narrow(self, shard: Receipt, keep: list[bool]) -> Receipt:
         """A copy of a shard with only some of its documents."""
-        with open_text(f"{self.folder}/{shard['files'][0]}", newline="") as file:
-            texts = re.split(r"(?m)^(?=# newdoc id = )", file.read())[1:]
+        texts = self.read(shard["files"][0])
         return self.write(list(compress(shard["documents"], keep)), list(compress(texts, keep)))
 
 
@@ -84,39 +98,25 @@ def parse_into_run(
 
     `earlier` holds the `documents` of the last parse, so that unchanged files are not opened.
     """
-    return _parse(files, _Shards(folder, ".conllu.zst"), settings, spark, lambda _: False, earlier)
+    return parse_documents(
+        files, Shards(folder, ".conllu.zst"), settings, spark, lambda _: False, earlier
+    )
 
 
-def parse_into_folder(
-    files: list[InputFile], folder: str, settings: Settings, spark: Spark
-) -> Parsed:
-    """Parse into the user's folder. What other inputs put there stays; outdated shards go."""
-    names = {file.name for file in files}
-    result = _parse(files, _Shards(folder, ".conllu"), settings, spark, lambda n: n not in names)
-    current = {shard["name"] for shard in result.shards}
-    for shard in read_receipts(folder):
-        if shard["name"] not in current:
-            paths.remove(f"{folder}/{receipt_path(shard)}")
-    for name in paths.names_in(folder):
-        ours = re.fullmatch(r"(.*\.shard-[0-9a-f]{8}-[0-9a-f]{8})\.conllu", name)
-        if ours and ours[1] not in current:
-            paths.remove(f"{folder}/{name}")
-    return result
-
-
-def _parse(
+def parse_documents(
     files: list[InputFile],
-    shards: _Shards,
+    shards: Shards,
     settings: Settings,
     spark: Spark,
-    is_foreign: Callable[[str], bool],
+    stays: Callable[[str], bool],
     earlier: Sequence[Seen] = (),
 ) -> Parsed:
+    """`stays` tells by its key whether a document that these files do not hold is to be kept."""
     model, version = choose_model(settings.lang, settings.parse.model)
     result = Parsed(f"{model.rpartition('/')[2]} {version}")
     recipe = VERSION, settings.lang, result.model
     pending: dict[str, _Pending] = {}
-    for file, documents in zip(files, _survey(files, recipe, earlier), strict=True):
+    for file, documents in zip(files, _survey(files, recipe, settings.lang, earlier), strict=True):
         result.documents += documents
         for document in documents:
             if not document["size"]:
@@ -126,20 +126,31 @@ def _parse(
             key = document["key"]
             while key in pending:  # The same record twice is two documents.
                 key = paths.digest(key)
-            pending[key] = _Pending(file, document["line"], key, document["size"])
+            pending[key] = _Pending(
+                file,
+                document["line"],
+                key,
+                document["size"],
+                document["id"],
+                document.get("language", ""),
+            )
     if not pending:
         raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.")
+    foreign = _foreign(list(pending.values()), settings)
+    if shards.for_user:  # A run leaves them out when it counts, as it does in parsed input.
+        result.foreign = [
+            f"{pending.pop(key).id} ({name_of(code)})" for key, code in foreign.items()
+        ]
 
     wanted, held = len(pending), set[str]()
     # The smallest first: a narrowed copy comes before the shard that it was made from.
     for shard in sorted(read_receipts(shards.folder), key=lambda s: len(s["documents"])):
         keep = [
-            key not in held and (key in pending or is_foreign(name))
-            for key, name in shard["documents"]
+            key not in held and (key in pending or stays(key)) for key, *_ in shard["documents"]
         ]
         if any(keep):
             result.shards.append(shard if all(keep) else shards.narrow(shard, keep))
-            held.update(key for key, _ in result.shards[-1]["documents"])
+            held.update(key for key, *_ in result.shards[-1]["documents"])
     todo = [document for key, document in pending.items() if key not in held]
     result.parsed, result.reused = len(todo), wanted - len(todo)
     if todo:
@@ -151,7 +162,17 @@ def _parse(
     return result
 
 
-def _survey(files: list[InputFile], recipe: object, earlier: Sequence[Seen]) -> list[list[Seen]]:
+def _foreign(documents: list[_Pending], settings: Settings) -> dict[str, str]:
+    """By key, the language of each document that is not in the corpus's."""
+    words = [Counter({d.language: d.size // _WORD}) for d in documents]
+    names = [f"{d.id} in {paths.shown(d.file.url)}" for d in documents]
+    found = foreign_documents(words, names, settings.lang, settings.extract.foreign)
+    return {documents[number].key: code for number, code in found.items()}
+
+
+def _survey(
+    files: list[InputFile], recipe: object, lang: str, earlier: Sequence[Seen]
+) -> list[list[Seen]]:
     """Each file's documents."""
     known = {state: list(rows) for state, rows in groupby(earlier, itemgetter("state"))}
     counted = {row["file"] for row in earlier if row["size"]}
@@ -166,6 +187,7 @@ def _survey(files: list[InputFile], recipe: object, earlier: Sequence[Seen]) -> 
                 "line": d.line,
                 "key": paths.digest(recipe, d.id, d.text, d.metadata, file.name),
                 "size": None if d.text is None else len(d.text) * (not d.text.isspace()),
+                "language": language_of(d.text or "", lang),
             }
             for d in read_documents(file)
         ]
@@ -188,12 +210,21 @@ def _groups(documents: list[_Pending], size: int) -> Iterator[list[_Pending]]:
         yield group
 
 
-def _parse_task(shards: _Shards, lang: str, model: str, task: list[_Pending]) -> list[Receipt]:
+def _parse_task(shards: Shards, lang: str, model: str, task: list[_Pending]) -> list[Receipt]:
     documents, receipts = _reread(task), []
     for group in _groups(task, _SHARD):
-        texts = annotator(lang, shipped(model)).annotate([next(documents) for _ in group])
-        receipts.append(shards.write([(d.key, d.file.name) for d in group], texts))
+        read = [next(documents) for _ in group]
+        if shards.for_user:
+            read = [_with_folder(d, own.file) for d, own in zip(read, group, strict=True)]
+        texts = annotator(lang, shipped(model)).annotate(read)
+        listed = [(d.key, d.file.name, paths.shown(d.file.url)) for d in group]
+        receipts.append(shards.write(listed, texts))
     return receipts
+
+
+def _with_folder(document: Document, file: InputFile) -> Document:
+    folder = posixpath.join(file.folder, document.metadata.get(INPUT_FOLDER, "")).rstrip("/")
+    return replace(document, metadata=document.metadata | {INPUT_FOLDER: folder})
 
 
 def _reread(task: list[_Pending]) -> Iterator[Document]:
