@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metaphor.api.jobs import demo, extract, inspect, open, parse, run, status
+    from metaphor.api.jobs import demo, extract, inspect, open, parse, restore, run, status
     from metaphor.api.results import Run
     from metaphor.clustering.factorization import factorize
     from metaphor.errors import MetaphorError, UnavailableError
@@ -26,6 +26,7 @@ __all__ = [
     "open",
     "parse",
     "plot",
+    "restore",
     "run",
     "status",
 ]

@@ -208,14 +208,18 @@ _OPTIONS = {
 
 
 def load_settings(
-    config: paths.PathLike | None = None, changes: Mapping[str, Any] | None = None, **options: Any
+    config: paths.PathLike | None = None,
+    changes: Mapping[str, Any] | None = None,
+    recorded: Mapping[str, Any] | None = None,
+    /,
+    **options: Any,
 ) -> Settings:
-    """A file's settings, then changes like `{"nouns.count": 500}`, then the options given."""
-    values = read_toml(paths.absolute(config)) if config else {}
+    """A run's settings, a file's, changes like `{"nouns.count": 500}`, and then the options."""
+    values, written = dict(recorded or {}), read_toml(paths.absolute(config)) if config else {}
     given = {
         _OPTIONS.get(name, name): value for name, value in options.items() if value is not None
     }
-    for key, value in {**(changes or {}), **given}.items():
+    for key, value in [*written.items(), *{**(changes or {}), **given}.items()]:
         value = os.fspath(value) if isinstance(value, os.PathLike) else value
         section, dot, name = key.partition(".")
         value, earlier = {name: value} if dot else value, values.get(section)

@@ -27,8 +27,15 @@ def status(path: PathLike) -> pd.DataFrame:
     return frame(status(path))
 
 
+def restore(path: PathLike, snapshot: str | None = None) -> Run:
+    """Make a snapshot the run's current result or, without one, the result before."""
+    from metaphor.pipeline.restoring import restore
+
+    return Run(restore(path, snapshot))
+
+
 def run(
-    inputs: Paths,
+    inputs: Paths | None = None,
     *,
     out: PathLike,
     config: PathLike | None = None,
@@ -36,22 +43,23 @@ def run(
     until: str = "mappings",
     **options: Any,
 ) -> Run:
-    """The whole job, or its stages up to `until`.
+    """The whole job, or its stages up to `until`. With no inputs, it uses the recorded ones.
 
     `options` are the command's: lang, metadata, encoding, model, nouns, nouns_from, words,
     proper_names, vectors, balance and seed. `settings` holds any others, such as
     `{"concepts.clusters": 300}`.
     """
-    from metaphor.pipeline import jobs, summary
-    from metaphor.settings import load_settings
+    from metaphor.pipeline import jobs, rerun, summary
 
-    outcome = jobs.run(several(inputs), out, load_settings(config, settings, **options), until)
+    given = None if inputs is None else several(inputs)
+    arguments, loaded = rerun.requested(given, out, config, settings, **options)
+    outcome = jobs.run(arguments, out, loaded, until, say=note)
     note(summary.run_summary(outcome))
     return Run(outcome.run)
 
 
 def extract(
-    inputs: Paths,
+    inputs: Paths | None = None,
     *,
     out: PathLike,
     config: PathLike | None = None,

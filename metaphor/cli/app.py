@@ -27,7 +27,13 @@ for panel, commands in {
     ),
     "Compare and count": (research.tag, research.compare, research.trends, research.features),
     "Check it": (checking.evaluate, checking.judge, clusterers.clusterers),
-    "Keep it": (keeping.status, keeping.snapshot, keeping.freeze, keeping.unfreeze),
+    "Keep it": (
+        keeping.status,
+        keeping.snapshot,
+        keeping.restore,
+        keeping.freeze,
+        keeping.unfreeze,
+    ),
 }.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)

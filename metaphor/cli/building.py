@@ -3,6 +3,7 @@
 import os
 import shlex
 import tomllib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,12 +11,18 @@ import typer
 from metaphor.cli import asking
 from metaphor.cli.output import Format, FormatOption, export, note, plain
 from metaphor.errors import MetaphorError
-from metaphor.store.paths import is_remote, shown
+from metaphor.store.paths import PathLike, is_remote, shown
 
 if TYPE_CHECKING:
     from metaphor.settings import Settings
 
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files or folders.")]
+RunInputs = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[INPUT]...", help="Files or folders. With none, the run's own, and its settings."
+    ),
+]
 Out = Annotated[str, typer.Option(metavar="RUN", help="The run folder.")]
 Lang = Annotated[str | None, typer.Option(help="The corpus's language: en, de, es, ru, ...")]
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings in TOML.")]
@@ -38,7 +45,7 @@ def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) ->
     from metaphor.pipeline.demo import write_demo_corpus
 
     settings = _settings(None, changes, lang="en", vectors=vectors)
-    _run([write_demo_corpus(out)], out, settings)
+    _run([write_demo_corpus(out)], settings, out)
     print()
     asking.mappings(out, 10)
     command = "pixi run metaphor" if "PIXI_PROJECT_ROOT" in os.environ else "metaphor"
@@ -56,8 +63,8 @@ def demo(out: Out = "demo-run", vectors: Vectors = None, changes: Set = None) ->
 
 
 def run(
-    inputs: Inputs,
     out: Out,
+    inputs: RunInputs = None,
     lang: Lang = None,
     metadata: Metadata = None,
     config: Config = None,
@@ -84,7 +91,9 @@ def run(
     changes: Set = None,
 ) -> None:
     """The whole job. Run again, it does only what is new."""
-    settings = _settings(
+    request = _request(
+        inputs,
+        out,
         config,
         changes,
         lang=lang,
@@ -103,14 +112,14 @@ def run(
         sentences=False if no_sentences else None,
         seed=seed,
     )
-    _run(inputs, out, settings, until)
+    _run(*request, out, until)
     if until == "mappings":
         note(f"Next     metaphor mappings {shlex.quote(shown(out))}")
 
 
 def extract(
-    inputs: Inputs,
     out: Out,
+    inputs: RunInputs = None,
     lang: Lang = None,
     metadata: Metadata = None,
     config: Config = None,
@@ -124,7 +133,9 @@ def extract(
 ) -> None:
     """Only count which predicates take which nouns."""
     options = {"metadata": metadata, "encoding": encoding, "model": model, "words": word}
-    settings = _settings(
+    request = _request(
+        inputs,
+        out,
         config,
         changes,
         lang=lang,
@@ -133,7 +144,7 @@ def extract(
         spelling=spelling,
         **options,
     )
-    _run(inputs, out, settings, "extract")
+    _run(*request, out, "extract")
 
 
 def parse(
@@ -189,10 +200,24 @@ def inspect(
         print()
 
 
-def _run(inputs: list[str], out: str, settings: "Settings", until: str = "mappings") -> None:
+def _run(
+    inputs: Sequence[PathLike], settings: "Settings", out: str, until: str = "mappings"
+) -> None:
     from metaphor.pipeline import jobs, summary
 
-    note(summary.run_summary(jobs.run(inputs, out, settings, until)))
+    note(summary.run_summary(jobs.run(inputs, out, settings, until, say=note)))
+
+
+def _request(
+    inputs: list[str] | None,
+    out: str,
+    config: str | None,
+    changes: list[str] | None,
+    **options: Any,
+) -> tuple[Sequence[PathLike], "Settings"]:
+    from metaphor.pipeline.rerun import requested
+
+    return requested(inputs or None, out, config, dict(map(_change, changes or [])), **options)
 
 
 def _settings(config: str | None, changes: list[str] | None, **options: Any) -> "Settings":

@@ -65,6 +65,19 @@ def snapshot(run: RunArgument, name: Name) -> None:
     note(f"Saved. Ask it with: metaphor mappings {shlex.quote(f'{stored.folder}@{name}')}")
 
 
+def restore(
+    run: RunArgument,
+    name: Annotated[str | None, typer.Argument(help="A snapshot; else the result before.")] = None,
+) -> None:
+    """Make an earlier result the current one, with its inputs and settings."""
+    from metaphor.pipeline.restoring import restore
+
+    restored = restore(run, name)
+    read = restored.counters("extract")
+    note(f"Restored {read['documents']:,} documents and {read['tokens']:,} tokens.")
+    note(f"To undo that: metaphor restore {shlex.quote(str(restored.folder))}")
+
+
 def freeze(run: RunArgument, name: Name) -> None:
     """From now on, count new text under a snapshot's concepts. A new name saves one first."""
     from metaphor.pipeline.frozen import freeze

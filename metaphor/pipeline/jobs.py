@@ -5,7 +5,7 @@ Whatever can be checked without reading the corpus is checked first.
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -19,6 +19,7 @@ from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.errors import MetaphorError
 from metaphor.mappings import models
+from metaphor.pipeline import rerun
 from metaphor.pipeline.frozen import frozen_run, recount
 from metaphor.pipeline.listing import check_still_readable, known_kinds, record_listing
 from metaphor.pipeline.modelling import check_memory, model_corpus
@@ -64,6 +65,7 @@ def run(
     settings: Settings,
     until: str = "mappings",
     spark: Spark | None = None,
+    say: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
     """`until` is the last of STAGES to bring up to date."""
     if until not in STAGES:
@@ -78,6 +80,9 @@ def run(
         inputs, metadata = _find(arguments, folder, previous, settings)
         spelling_for(settings)  # A bad table or a missing stemmer is refused before any work.
         listed, recorded = _listed_nouns(settings), _publishable(settings)
+        urls = rerun.setting_paths(settings)
+        if previous:
+            rerun.keep_spellings(recorded, urls, previous)
         if until != "extract":
             balance, frozen = _balance(settings), frozen_run(folder, recorded)
             if not frozen:
@@ -87,9 +92,12 @@ def run(
         if not exists:
             folder.claim()
             note = stack.enter_context(announced(folder))
+        if previous and (until == "mappings" or "mappings" not in previous.tables):
+            rerun.keep_if_dropping(previous, arguments, inputs.files, settings, say)
 
         description = {
             "settings": recorded,
+            "setting_paths": urls,
             "inputs": [paths.shown(paths.absolute(argument)) for argument in arguments],
             "passed_over": _passed_over(inputs),
         }
