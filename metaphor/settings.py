@@ -75,6 +75,9 @@ class ParseSettings(_Section):
 
 
 class InputSettings(_Section):
+    text: str | None = None
+    id: str | None = None
+    date: str | None = None
     layout: str | None = None
     labels: dict[RoleName, str] = {}
     tags: dict[TagName, re.Pattern[str]] = {}
@@ -178,7 +181,7 @@ def known_encoding(name: str) -> str:
     try:
         "".encode(name)
     except LookupError:
-        raise ValueError("no such encoding; try utf-8, latin-1, cp1251 or utf-16") from None
+        raise ValueError("no such encoding; try utf-8, cp1252, cp1251 or utf-16") from None
     return codecs.lookup(name).name.removesuffix("-sig")
 
 
@@ -192,6 +195,9 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 # The settings that have an option of their own.
 _OPTIONS = {
+    "text": "input.text",
+    "id": "input.id",
+    "date": "input.date",
     "layout": "input.layout",
     "model": "parse.model",
     "proper_names": "extract.proper_names",

@@ -27,7 +27,10 @@ Out = Annotated[str, typer.Option(metavar="RUN", help="The run folder.")]
 Lang = Annotated[str | None, typer.Option(help="The corpus's language: en, de, es, ru, ...")]
 Config = Annotated[str | None, typer.Option(metavar="FILE", help="Settings in TOML.")]
 Metadata = Annotated[str | None, typer.Option(metavar="FILE", help="A table with an id column.")]
-Encoding = Annotated[str | None, typer.Option(help="Of the input files, if not UTF-8.")]
+Encoding = Annotated[str | None, typer.Option(help="Of the input files that are not UTF-8.")]
+Text = Annotated[str | None, typer.Option(metavar="COLUMN", help="The text, in a table or JSON.")]
+Id = Annotated[str | None, typer.Option("--id", metavar="COLUMN", help="The id, likewise.")]
+Date = Annotated[str | None, typer.Option(metavar="COLUMN", help="The date, likewise.")]
 Layout = Annotated[str | None, typer.Option(help="A column layout's name, or its columns.")]
 Model = Annotated[str | None, typer.Option(help="The spaCy model for raw text.")]
 Word = Annotated[list[str] | None, typer.Option(help="A noun or term to add. Repeat for several.")]
@@ -69,6 +72,9 @@ def run(
     metadata: Metadata = None,
     config: Config = None,
     encoding: Encoding = None,
+    text: Text = None,
+    id: Id = None,
+    date: Date = None,
     layout: Layout = None,
     model: Model = None,
     nouns: Annotated[int | None, typer.Option(help="How many nouns to cluster: 2000.")] = None,
@@ -99,6 +105,9 @@ def run(
         lang=lang,
         metadata=metadata,
         encoding=encoding,
+        text=text,
+        id=id,
+        date=date,
         layout=layout,
         model=model,
         nouns=nouns,
@@ -124,6 +133,9 @@ def extract(
     metadata: Metadata = None,
     config: Config = None,
     encoding: Encoding = None,
+    text: Text = None,
+    id: Id = None,
+    date: Date = None,
     layout: Layout = None,
     model: Model = None,
     word: Word = None,
@@ -139,6 +151,9 @@ def extract(
         config,
         changes,
         lang=lang,
+        text=text,
+        id=id,
+        date=date,
         proper_names=proper_names,
         layout=layout,
         spelling=spelling,
@@ -153,13 +168,17 @@ def parse(
     lang: Lang = None,
     config: Config = None,
     encoding: Encoding = None,
+    text: Text = None,
+    id: Id = None,
+    date: Date = None,
     model: Model = None,
     changes: Set = None,
 ) -> None:
     """Raw text to CoNLL-U. Run again, it parses only new documents."""
     from metaphor.pipeline import jobs, summary
 
-    settings = _settings(config, changes, lang=lang, encoding=encoding, model=model)
+    columns = {"text": text, "id": id, "date": date}
+    settings = _settings(config, changes, lang=lang, encoding=encoding, model=model, **columns)
     note(summary.parse_summary(jobs.parse(inputs, out, settings), out))
 
 
@@ -170,19 +189,21 @@ def inspect(
     ] = None,
     config: Config = None,
     encoding: Encoding = None,
+    text: Text = None,
+    id: Id = None,
+    date: Date = None,
     layout: Layout = None,
     sentences: Annotated[int, typer.Option(min=0, help="How many to show of each file.")] = 3,
     changes: Set = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Show how the input would be read: its format, labels, metadata and first relations."""
+    """Show how the input would be read: its format, documents, fields and first text."""
     import pyarrow as pa
 
     from metaphor.pipeline import inspection
 
-    settings = _settings(
-        config, changes, lang=lang or (None if config else "en"), encoding=encoding, layout=layout
-    )
+    options = {"encoding": encoding, "text": text, "id": id, "date": date, "layout": layout}
+    settings = _settings(config, changes, lang=lang or (None if config else "en"), **options)
     rows = inspection.inspect(inputs, settings, sentences)
     if export([pa.Table.from_pylist(rows)], form):
         return
@@ -190,7 +211,9 @@ def inspect(
         print(plain(row["file"]))
         others = f" ({row['files']:,} files like it)" if row["files"] > 1 else ""
         print(f"  format    {row['format']}{others}")
-        for name in "columns", "scheme", "document", "metadata", "broken":
+        if row["documents"] is not None:
+            print(f"  documents {row['documents']:,}{_in_all(row)}")
+        for name in "columns", "scheme", "fields", "document", "metadata", "broken", "skipped":
             if row[name]:
                 print(f"  {name:<10}{plain(row[name])}")
         for sentence in row["sentences"]:
@@ -198,6 +221,13 @@ def inspect(
                 f"\n  {plain(sentence['text'])}", *map(plain, sentence["relations"]), sep="\n      "
             )
         print()
+
+
+def _in_all(row: dict[str, Any]) -> str:
+    more = "" if row["read_whole"] else " or more"
+    if row["files"] == 1:
+        return more
+    return f" ({row['documents_in_all']:,}{more} in all {row['files']:,} files)"
 
 
 def _run(

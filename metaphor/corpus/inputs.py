@@ -7,13 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from metaphor.corpus.formats import METADATA, identify, is_stray
+from metaphor.corpus.formats import METADATA, Unusable, identify, is_stray
 from metaphor.corpus.naming import distinct_names, root_labels, root_of, stem_of
 from metaphor.corpus.parsed.layouts import Layout
-from metaphor.corpus.streams import reading
+from metaphor.corpus.raw.records import RawOptions
+from metaphor.corpus.streams import Source, reading
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.folder import MARKER
+
+_USUAL = RawOptions()
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,11 @@ class InputFile:
     encoding: str = "utf-8"
     layout: Layout | None = None  # if the kind is "columns"
     folder: str = ""  # that it lies in, from its INPUT's own name on
+    options: RawOptions = _USUAL
+
+    @property
+    def source(self) -> Source:
+        return Source(self.url, self.encoding, self.options.lang)
 
     @property
     def stem(self) -> str:
@@ -34,7 +42,8 @@ class InputFile:
 
     @property
     def fingerprint(self) -> str:
-        return f"{paths.shown(self.url)}@{self.version}:{self.encoding}:{self.layout or self.kind}"
+        read_as = self.layout or f"{self.kind}{self.options.columns or ''}"
+        return f"{paths.shown(self.url)}@{self.version}:{self.encoding}:{read_as}"
 
 
 # What files were found to be, by their shown URL and their version.
@@ -55,6 +64,7 @@ def find_inputs(
     ignore: Sequence[str] = (),
     layout: str | None = None,
     known: KnownKinds | None = None,
+    options: RawOptions = _USUAL,
 ) -> Inputs:
     """Every readable file under the arguments, once. Paths under `ignore` are the job's own."""
     inputs, seen = Inputs(), set()
@@ -67,19 +77,20 @@ def find_inputs(
                 found.append((url, name, info, url == argument))
             elif ".receipts/" not in name:
                 inputs.passed_over[paths.shown(url)] = "not corpus text"
-        kinds = paths.map_files(partial(_kind, encoding, layout, known or {}), found, argument)
+        judge = partial(_kind, encoding, layout, options, known or {})
+        kinds = paths.map_files(judge, found, argument)
         for (url, name, info, named), kind in zip(found, kinds, strict=True):
             # A named file of no use is reported, and stops the run only if nothing else is read.
-            usable += named or kind not in (None, METADATA)
+            usable += named or not (kind == METADATA or isinstance(kind, Unusable))
             if kind == METADATA:
                 inputs.tables.append(url)
-            elif kind is None:
-                why = "not a known corpus format" if info["size"] else "the file is empty"
-                inputs.passed_over[paths.shown(url)] = why
+            elif isinstance(kind, Unusable):
+                inputs.passed_over[paths.shown(url)] = kind.why
                 inputs.unreadable.add(paths.shown(url))
             elif (identity := _identity(url)) not in seen:
                 seen.add(identity)
-                inputs.files.append(_input_file(url, name, info, kind, encoding))
+                file = _input_file(url, name, info, kind, encoding)
+                inputs.files.append(replace(file, options=options))
         if not usable:
             raise MetaphorError(f"{paths.shown(argument)} holds no corpus files.{_why(inputs)}")
     if not inputs.files:
@@ -111,16 +122,17 @@ def no_longer_readable(file: str, why: str) -> MetaphorError:
 def _kind(
     encoding: str,
     layout: str | None,
+    options: RawOptions,
     known: KnownKinds,
     file: tuple[str, str, dict[str, Any], bool],
-) -> str | Layout | None:
+) -> str | Layout | Unusable:
     url, _, info, named = file
     if not info["size"]:
-        return None
+        return Unusable("the file is empty")
     kind = known.get((paths.shown(url), paths.version(info)))
     if kind and not paths.is_remote(url) and not os.access(url, os.R_OK):
         raise MetaphorError(f"Cannot read {url}: Permission denied.")
-    return kind or identify(url, encoding, layout, named)
+    return kind or identify(Source(url, encoding, options.lang), options, layout, named)
 
 
 def _identity(url: str) -> str:

@@ -6,6 +6,19 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+_CODE_PAGES = {
+    "cp1250": "bs cs hr hu pl ro sk sl sq",
+    "cp1251": "be bg mk ru sr uk",
+    "cp1253": "el",
+    "cp1254": "tr",
+    "cp1255": "he",
+    "cp1256": "ar fa ur",
+    "cp1257": "et lt lv",
+    "cp932": "ja",
+    "cp949": "ko",
+    "gbk": "zh",
+}
+
 
 @dataclass(frozen=True)
 class Language:
@@ -26,9 +39,15 @@ class Language:
     negations: Sequence[str] = ()
     only: Sequence[str] = ()
     joints: Sequence[str] = ()
+    conjunctions: Sequence[str] = ()
 
 
 @cache
 def language(code: str) -> Language:
     known = tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))
     return Language(code, **known.get(code, {}))
+
+
+def code_page(code: str) -> str:
+    """The encoding in which Windows saves this language's text."""
+    return next((page for page, codes in _CODE_PAGES.items() if code in codes.split()), "cp1252")

@@ -4,6 +4,7 @@ Here segments get their documents, broken sentences get their line numbers, dupl
 found, and the corpus as a whole is checked for signs that it was misread.
 """
 
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,7 @@ from metaphor.corpus.foreign import Policy, foreign_documents, name_of
 from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.metadata import own_metadata
 from metaphor.corpus.parsed.pieces import Piece
+from metaphor.corpus.speakers import share_of
 from metaphor.counting.duplicates import BINS, SHORTEST, near_copies
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
@@ -43,6 +45,24 @@ class _Document:
     row: int = -1  # It stays so for one that is left out.
     sketch: Ints | None = None
     languages: Counter[str] = field(default_factory=Counter)  # of its tokens
+    shares: dict[str, "_Document"] | None = None  # by speaker
+
+    def of(self, speaker: str | None) -> "_Document":
+        """The document that holds this speaker's sentences."""
+        if not speaker:
+            return self
+        self.shares = self.shares or {}
+        if speaker not in self.shares:
+            self.shares[speaker] = _Document(self.id, self.file, self.metadata)
+        return self.shares[speaker]
+
+    def name_shares(self) -> None:
+        """Only now is it known whether one speaker has all the sentences."""
+        shares = {None: self, **(self.shares or {})}
+        whole, alone = self.id, sum(bool(share.sentences) for share in shares.values()) == 1
+        for speaker, share in shares.items():
+            share.id, fields = share_of(whole, speaker, alone)
+            share.metadata = json.dumps(own_metadata(share.metadata) | fields)
 
     @property
     def origin(self) -> str:
@@ -79,6 +99,7 @@ class Ledger:
                 for number, row in enumerate(table.to_pylist()):
                     segments[keys[row["piece"]]].append((part["name"], number, row))
 
+        transcripts = []
         for piece in pieces:
             if piece.start == 0:
                 document, marks, lines_before = _Document(piece.file.stem, piece.file, None), 0, 0
@@ -91,7 +112,12 @@ class Ledger:
                     marks += 1
                     name = row["id"] or f"{piece.file.stem}:{marks}"
                     document = _Document(name, piece.file, row["metadata"])
-                self._enter(part, number, row, document)
+                if row["speaker"] and row["sentences"] and not document.shares:
+                    transcripts.append(document)
+                if row["sentences"]:
+                    self._enter(part, number, row, document.of(row["speaker"]))
+        for transcript in transcripts:
+            transcript.name_shares()
 
         files = dict.fromkeys(piece.file for piece in pieces)
         self._barren = [f for f in files if f not in self._totals and f not in self._skipped]
@@ -125,8 +151,6 @@ class Ledger:
         return segments
 
     def _enter(self, part: str, number: int, row: dict[str, Any], document: _Document) -> None:
-        if not row["sentences"]:
-            return
         if not document.sentences:
             self._documents.append(document)
         self._segments.append((part, number, row["first_sentence"], document, document.sentences))

@@ -35,7 +35,7 @@ from metaphor.store import paths
 from metaphor.store.parquet import write_table
 from metaphor.store.receipts import Receipt, write_receipt
 
-VERSION = 3
+VERSION = 4
 _SHORTEST_COMPOUND = 6  # letters
 _PACKED = "DELTA_BINARY_PACKED"
 _SPLIT = "BYTE_STREAM_SPLIT"
@@ -117,10 +117,11 @@ def unknown_labels(batch: Batch, recipe: Recipe) -> Counter[str]:
 
 
 def _segments(analysed: Analysed, found: Occurrences, block: Block, lang: str) -> pa.Table:
-    """A segment starts with each chunk and at each document mark."""
-    batch, starts = block.batch, block.starts
-    marks = [None] * len(starts) + batch.documents
-    position = np.concatenate([starts, [mark.position for mark in batch.documents]])
+    """A segment starts with each chunk, at each document mark and where the speaker changes."""
+    batch, starts, speakers = block.batch, block.starts, block.batch.speakers
+    turns = batch.position[[n for n in range(1, len(speakers)) if speakers[n] != speakers[n - 1]]]
+    marks = [None] * len(starts) + batch.documents + [None] * len(turns)
+    position = np.concatenate([starts, [mark.position for mark in batch.documents], turns])
     order = np.argsort(position, kind="stable")
     position, ordered = position[order], [marks[index] for index in order]
     chunk = np.searchsorted(starts, position, side="right") - 1
@@ -137,6 +138,9 @@ def _segments(analysed: Analysed, found: Occurrences, block: Block, lang: str) -
             "starts_document": [mark is not None for mark in ordered],
             "id": pa.array([mark and mark.id for mark in ordered], pa.string()),
             "metadata": pa.array([mark and mark.metadata for mark in ordered], pa.string()),
+            "speaker": pa.array(
+                [speakers[n] if n < len(speakers) else None for n in bounds[:-1]], pa.string()
+            ),
             "sentences": np.diff(bounds),
             "tokens": np.diff(batch.first_token[bounds]),
             "relations": totals(relations),

@@ -1,6 +1,6 @@
 """`inspect`: how the input would be read, shown without Spark."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -10,9 +10,12 @@ import numpy as np
 from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import InputFile, find_inputs
 from metaphor.corpus.metadata import own_metadata
+from metaphor.corpus.naming import INPUT_FOLDER
 from metaphor.corpus.parsed.blocks import read_blocks
 from metaphor.corpus.parsed.pieces import Piece
-from metaphor.corpus.raw.documents import read_documents
+from metaphor.corpus.raw.documents import Document, read_documents
+from metaphor.corpus.raw.records import RawOptions
+from metaphor.corpus.sheets import column_key
 from metaphor.counting.ledger import check_labels
 from metaphor.counting.parts import Recipe, count_block, schemes_found, unknown_labels
 from metaphor.pipeline.reading import recipe_for
@@ -22,29 +25,32 @@ from metaphor.store import paths
 
 _SAMPLE = 1 << 20  # bytes
 _FILES_OF_A_KIND = 3
+_MOST_READ = 100_000_000  # characters of a raw format, after which documents are not counted
+_OPENING = 600  # characters
+_FACTS = """columns scheme documents documents_in_all read_whole fields document metadata broken
+    skipped""".split()
 
 
 def inspect(
     arguments: Sequence[paths.PathLike], settings: Settings, sentences: int
 ) -> list[dict[str, Any]]:
     """A row for the first few files of each format, and for each that is passed over."""
-    inputs = find_inputs(arguments, settings.encoding, layout=settings.input.layout)
-    totals, shown, rows = Counter(map(_format, inputs.files)), Counter[str](), []
+    layout, options = settings.input.layout, RawOptions.of(settings)
+    inputs = find_inputs(arguments, settings.encoding, layout=layout, options=options)
+    formats, rows = defaultdict(list), []
     for file in inputs.files:
-        shown[name := _format(file)] += 1
-        if shown[name] <= _FILES_OF_A_KIND:
-            found = (
-                _raw(file)
-                if file.kind in RAW_KINDS
-                else _parsed(file, recipe_for(settings, []), sentences)
-            )
-            rows.append(_row(file.url, name, files=totals[name], **found))
+        formats[_format(file)].append(file)
+    for name, files in formats.items():
+        shown, recipe = files[:_FILES_OF_A_KIND], recipe_for(settings, [])
+        found = _raw(files) if name in RAW_KINDS else [_parsed(f, recipe, sentences) for f in shown]
+        for file, facts in zip(shown, found, strict=False):
+            rows.append(_row(file.url, name, files=len(files), **facts))
     rows += [_row(url, "metadata table") for url in inputs.tables]
     return rows + [_row(url, f"passed over: {why}") for url, why in inputs.passed_over.items()]
 
 
 def _row(url: str, name: str, **found: Any) -> dict[str, Any]:
-    blank = dict.fromkeys(("columns", "scheme", "document", "metadata", "broken"))
+    blank = dict.fromkeys(_FACTS)
     return {"file": paths.shown(url), "format": name, "files": 1, **blank, "sentences": [], **found}
 
 
@@ -56,12 +62,37 @@ def _pairs(metadata: dict[str, Any]) -> list[str]:
     return [f"{key}={value}" for key, value in metadata.items()]
 
 
-def _raw(file: InputFile) -> dict[str, Any]:
-    first = next((document for document in read_documents(file) if document.text), None)
-    if first is None:
-        return {}
-    opening = {"text": " ".join((first.text or "")[:1000].split())[:300], "relations": []}
-    return {"document": first.id, "metadata": _pairs(first.metadata), "sentences": [opening]}
+def _raw(files: list[InputFile]) -> list[dict[str, Any]]:
+    """The facts of each file that was reached."""
+    found, unread = list[dict[str, Any]](), _MOST_READ
+    for file in files:
+        facts: dict[str, Any] = {"documents": 0, "fields": {}, "skipped": []}
+        for document in read_documents(file) if unread > 0 else ():
+            if not document.text or document.text.isspace():
+                facts["skipped"].append(f"{document.id} ({document.skipped or 'no text'})")
+                continue
+            if not facts["documents"]:
+                facts |= _first(document)
+            facts["documents"] += 1
+            facts["fields"] |= dict.fromkeys(_fields(document))
+            if (unread := unread - len(document.text)) <= 0:
+                break
+        found.append(facts | {"fields": list(facts["fields"]), "skipped": facts["skipped"][:5]})
+    in_all = {"documents_in_all": sum(f["documents"] for f in found), "read_whole": unread > 0}
+    return [facts | in_all for facts in found]
+
+
+def _fields(document: Document) -> dict[str, Any]:
+    return {column_key(k): v for k, v in document.metadata.items() if k != INPUT_FOLDER}
+
+
+def _first(document: Document) -> dict[str, Any]:
+    text = " ".join((document.text or "").strip()[: 2 * _OPENING].split())[:_OPENING]
+    return {
+        "document": document.id,
+        "metadata": _pairs(_fields(document)),
+        "sentences": [{"text": text, "relations": []}],
+    }
 
 
 def _parsed(file: InputFile, recipe: Recipe, sentences: int) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from metaphor.corpus.formats import RAW_KINDS
 from metaphor.corpus.inputs import Inputs, find_inputs
 from metaphor.corpus.metadata import merged, read_metadata
 from metaphor.corpus.raw.parsed_folder import parse_into_folder
+from metaphor.corpus.raw.records import RawOptions
 from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.errors import MetaphorError
@@ -45,7 +46,7 @@ def parse(
     arguments: Sequence[paths.PathLike], out: paths.PathLike, settings: Settings
 ) -> dict[str, Any]:
     folder = paths.absolute(out)
-    inputs = find_inputs(arguments, settings.encoding, ignore=[folder])
+    inputs = find_inputs(arguments, settings.encoding, [folder], options=RawOptions.of(settings))
     raw = [file for file in inputs.files if file.kind in RAW_KINDS]
     for file in inputs.files:
         if file.kind not in RAW_KINDS:
@@ -139,7 +140,8 @@ def _find(
     named = folder.url, settings.metadata, settings.nouns.source, settings.spelling.table
     own = [paths.absolute(path) for path in named if path]
     known = known_kinds(previous, settings)
-    inputs = find_inputs(arguments, settings.encoding, own, settings.input.layout, known)
+    layout, options = settings.input.layout, RawOptions.of(settings)
+    inputs = find_inputs(arguments, settings.encoding, own, layout, known, options)
     check_still_readable(known, inputs)
     if settings.metadata:
         inputs.passed_over |= dict.fromkeys(map(paths.shown, inputs.tables), "--metadata is given")

@@ -17,7 +17,7 @@ from metaphor.store import paths
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-_VERSION = 1
+_VERSION = 2
 
 
 def known_kinds(previous: StoredRun | None, settings: Settings) -> KnownKinds:
@@ -54,7 +54,7 @@ def record_listing(update: Update, files: list[InputFile], settings: Settings) -
 
 
 def _read_as(settings: Settings) -> str:
-    return paths.digest(_VERSION, settings.encoding, settings.input.layout)
+    return paths.digest(_VERSION, settings.encoding, settings.input.layout, settings.input.text)
 
 
 def _layout(spelled: str) -> Layout:

@@ -77,7 +77,7 @@ def _parsed(counters: dict[str, Any], fresh: bool) -> Iterator[tuple[str, str]]:
     before = f"; {earlier:,} parsed earlier" if earlier else ""
     yield "Parsed", f"{_many(parsed, 'document')} with {counters['model']}{before}"
     yield from _listed("Skipped", counters["empty"], "document", "with no text")
-    yield from _listed("Skipped", counters["strays"], "archived file", "passed over")
+    yield from _listed("Skipped", counters["strays"], "item", "passed over")
     yield from _listed("Skipped", counters.get("foreign"), "document", "in another language")
     yield from _listed(
         "Replaced", counters.get("replaced"), "document", "of an earlier parse, from"

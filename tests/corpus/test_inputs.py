@@ -13,7 +13,7 @@ def kinds(*arguments):
 def test_the_kind_comes_from_the_content_where_the_name_leaves_it_open(tmp_path):
     write(tmp_path / "parsed.txt", clause("debt"))
     write(tmp_path / "prose.TXT.gz", COMPRESSORS["gz"](b"Debt grows."))
-    write(tmp_path / "sub/records.json", '{"text": "Debt grows."}\n')
+    write(tmp_path / "sub/records.json", '{"text": "Debt grows."}\n' * 2)
     assert kinds(tmp_path) == {
         "parsed.txt": "columns",
         "prose.TXT.gz": "text",

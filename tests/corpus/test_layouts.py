@@ -128,9 +128,9 @@ def test_xml_never_reads_an_external_entity(extract, tmp_path):
     secret = write(tmp_path / "secret", "hunter2")
     prolog = f'<!DOCTYPE root [<!ENTITY x SYSTEM "{secret.as_uri()}">]>\n'
     text = prolog + written("corenlp", "stanford").replace("<word>wages", "<word>wages&x;")
-    run = extract(write(tmp_path / "a.xml", text))
-    assert spelled(run) == EXPECTED
-    assert "hunter2" not in str(rows(run, "sentences"))
+    with pytest.raises(MetaphorError, match="Entity 'x' not defined") as refusal:
+        extract(write(tmp_path / "a.xml", text))
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_inspect_shows_the_reading_without_spark(tmp_path, monkeypatch):

@@ -101,9 +101,9 @@ def test_archives_give_their_text_files_and_name_the_rest(tmp_path, name):
     ]
 
 
-def test_an_archive_of_parsed_text_or_a_damaged_one_is_refused(tmp_path):
-    with pytest.raises(MetaphorError, match="Unpack it first"):
-        documents(archive(tmp_path / "a.zip", {"a.txt": clause("debt")}))
+def test_an_archive_of_parsed_text_or_a_damaged_one_is_refused(extract, tmp_path):
+    with pytest.raises(MetaphorError, match="a parsed corpus must be unpacked first"):
+        extract(archive(tmp_path / "a.zip", {"a.txt": clause("debt")}))
     with pytest.raises(MetaphorError, match=r"b\.zip is not a readable archive"):
         documents(write(tmp_path / "b.zip", (tmp_path / "a.zip").read_bytes()[:40]))
 

@@ -1,5 +1,6 @@
 """What every reader yields: sentences as columns of tokens and arcs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,7 @@ class Batch:
 
     documents: list[DocumentMark]
     broken: list[tuple[int, str]]  # position and cause of each sentence that was left out
+    speakers: Sequence[str | None] = ()  # for each sentence, if any has one
 
 
 def spell(

@@ -15,6 +15,7 @@ from metaphor.corpus.parsed.batch import Batch, DocumentMark, spell
 from metaphor.corpus.parsed.layouts import WORD_COLUMNS, Layout
 
 _DOCUMENT_TAG = re.compile(r"<(?:text|doc|speech)\s")
+_SPEAKER = re.compile(rb"# speaker(?:[_ ]id)?\s*[=:](.*)")
 LONGEST_SENTENCE = 4 << 20  # bytes: about 100,000 tokens
 
 
@@ -69,6 +70,7 @@ def read_columns(texts: Sequence[bytes | memoryview], layout: Layout) -> Batch:
         text=text,
         documents=_document_marks(raw, comments.tolist()),
         broken=[(where, scanner.CAUSES[cause]) for where, cause in broken.tolist()],
+        speakers=_speakers(raw, comments.tolist(), position, broken[:, 0]),
     )
 
 
@@ -76,6 +78,19 @@ def _strings(data: scanner.Bytes, spans: Ints) -> pa.Array:
     offsets, joined = scanner.gather(data, spans)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(joined)]
     return pa.Array.from_buffers(pa.string(), len(spans), buffers)
+
+
+def _speakers(
+    raw: bytes, comments: list[list[int]], sentences: Ints, broken: Ints
+) -> list[str | None]:
+    """A comment belongs to the one sentence below it, which may be a broken one."""
+    named = [found for start, end in comments if (found := _SPEAKER.match(raw, start, end))]
+    if not named:
+        return []
+    starts = np.append(np.union1d(sentences, broken), -1)
+    below = starts[np.searchsorted(starts[:-1], [found.start() for found in named])].tolist()
+    speakers = {at: found[1].decode().strip() for at, found in zip(below, named, strict=True)}
+    return [speakers.get(at) or None for at in sentences.tolist()]
 
 
 def _document_marks(raw: bytes, comments: list[list[int]]) -> list[DocumentMark]:

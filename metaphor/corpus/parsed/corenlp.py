@@ -11,7 +11,7 @@ from metaphor.corpus.xml_stream import elements
 
 
 def read_corenlp(file: InputFile) -> Iterator[Tree | NewDocument]:
-    for element in elements(file.url, whole=["sentence"], opening=["DOC"]):
+    for element in elements(file.source, whole=["sentence"], opening=["DOC"]):
         if element.tag == "DOC":
             yield NewDocument(
                 element.get("id"), json.dumps(gigaword_metadata(dict(element.attrib)))

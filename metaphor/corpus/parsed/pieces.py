@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.parsed.columns import LONGEST_SENTENCE
-from metaphor.corpus.streams import compression, open_bytes, open_text, reading
+from metaphor.corpus.streams import compression
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 
@@ -57,12 +57,12 @@ def too_long(file: InputFile) -> MetaphorError:
 
 def read_piece(piece: Piece, size: int) -> Iterator[bytes]:
     """The piece as valid UTF-8, in chunks of whole sentences of about `size` bytes."""
-    url, encoding = piece.file.url, piece.file.encoding
-    if encoding != "utf-8":
-        with open_text(url, encoding, newline="") as text:
+    source = piece.file.source
+    if source.encoding != "utf-8":
+        with source.text(newline="") as text:
             yield from _chunks(lambda count: text.read(count).encode(), size, piece.file)
         return
-    with reading(url), open_bytes(url) as stream, ExitStack() as stack:
+    with source.open() as stream, ExitStack() as stack:
         if piece.end is None:
             chunks = _chunks(stream.read, size, piece.file)
             if piece.weight > _LONG_STREAM * size:

@@ -13,7 +13,6 @@ from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.parsed.columns import LONGEST_SENTENCE
 from metaphor.corpus.parsed.pieces import too_long
 from metaphor.corpus.parsed.trees import Arc, Tree, Word, checked
-from metaphor.corpus.streams import open_text
 from metaphor.corpus.xml_stream import elements
 
 _WORD_LIST = re.compile(r"\((.*)\) -?\d+ ; \(.*\)")
@@ -31,7 +30,7 @@ class _Relation(NamedTuple):
 
 
 def read_rasp_text(file: InputFile) -> Iterator[Tree]:
-    with open_text(file.url, file.encoding) as stream:
+    with file.source.text() as stream:
         lines: list[str] = []
         start = size = 0
         for number, line in enumerate(iter(lambda: stream.readline(LONGEST_SENTENCE + 1), ""), 1):
@@ -112,7 +111,7 @@ def _aligned(lemmas: dict[int, str], forms: list[str]) -> dict[int, int]:
 
 
 def read_rasp_xml(file: InputFile) -> Iterator[Tree]:
-    for sentence in elements(file.url, whole=["sentence"]):
+    for sentence in elements(file.source, whole=["sentence"]):
         yield _from_xml(sentence)
 
 

@@ -40,6 +40,7 @@ def _as_number(text: bytes) -> np.uint64:
 
 
 _NEWDOC, _META = _as_number(b"# newdoc"), _as_number(b"# meta =")
+_SPEAKER = _as_number(b"# speake")
 _GLUE, _SENTENCE_END = _as_number(b"<g/>"), _as_number(b"</s>")
 _SENTENCE_STARTS = _as_number(b"<s>"), _as_number(b"<s ")
 _TITLE = _as_number(b"TokenId")  # in a header row
@@ -197,7 +198,7 @@ def scan(
                 continue
         elif not vertical and byte_at(data, start) == _HASH:
             last_fault = 0
-            if eight_bytes_at(data, start) == _NEWDOC or eight_bytes_at(data, start) == _META:
+            if eight_bytes_at(data, start) in (_NEWDOC, _META, _SPEAKER):
                 comments[commented, 0], comments[commented, 1] = start, end
                 commented += 1
             continue

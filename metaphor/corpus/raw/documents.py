@@ -1,195 +1,137 @@
-"""Documents in raw input: text files and archives of them, tables, JSON Lines, TEI and SGML."""
+"""The documents of a raw input file, whatever its format, with their text cleaned."""
 
-import html
-import io
-import json
 import posixpath
-import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
-from typing import IO, Any
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
-import pyarrow as pa
-from pyarrow.parquet import ParquetFile
-
-from metaphor.corpus.formats import is_stray
+from metaphor.corpus.formats import ARCHIVES, RAW_KINDS, Unusable, identify, is_stray
 from metaphor.corpus.inputs import InputFile
-from metaphor.corpus.parsed.corenlp import gigaword_metadata
-from metaphor.corpus.parsed.layouts import recognise
+from metaphor.corpus.naming import INPUT_FOLDER, stem_of
+from metaphor.corpus.raw import json_records, single, tables
+from metaphor.corpus.raw.archives import Allowance, members
+from metaphor.corpus.raw.cleaning import clean
+from metaphor.corpus.raw.exports import read_xml_export
+from metaphor.corpus.raw.records import RawOptions, Record, bounded
+from metaphor.corpus.raw.sgml import read_sgml
+from metaphor.corpus.raw.subtitles import read_subtitles
 from metaphor.corpus.raw.tei import read_tei
-from metaphor.corpus.sheets import read_columns_named
-from metaphor.corpus.streams import decoded, open_bytes, open_text, reading
-from metaphor.errors import MetaphorError
-from metaphor.store import paths
+from metaphor.corpus.speakers import share_of
+from metaphor.corpus.streams import Source
 
-LONGEST_DOCUMENT = 100_000_000  # characters; the longest novels have a tenth of this
+_READERS: dict[str, Callable[[Source, RawOptions], Iterator[Record]]] = {
+    "text": single.read_text,
+    "word": single.read_word,
+    "rtf": single.read_rtf,
+    "pdf": single.read_pdf,
+    "html": single.read_html,
+    "subtitles": read_subtitles,
+    "jsonl": json_records.read_json_lines,
+    "json": json_records.read_json,
+    "table": tables.read_delimited,
+    "workbook": tables.read_workbook,
+    "parquet": tables.read_parquet,
+    "news-xml": read_xml_export,
+    "tei": read_tei,
+    "sgml": read_sgml,
+}
+_READ_WHOLE = ("word", "rtf", "pdf", "html", "workbook")
+_PLACES_IN_A_MEMBER = 1 << 32
+# The last file that was read whole: an export is parsed in many tasks, but converted only once.
+_converted: dict[tuple[InputFile, str], list[Record]] = {}
 
 
 @dataclass(frozen=True)
 class Document:
     id: str
-    text: str | None  # None for a member of an archive that is not a text file
+    text: str | None  # None for what was passed over
     metadata: dict[str, Any]
     file: str
-    line: int  # or its number, where lines mean nothing
+    line: int  # or another number that rises through the file
+    skipped: str = ""  # why it was passed over
 
 
-def read_documents(file: InputFile, lines: Container[int] | None = None) -> Iterator[Document]:
-    """The documents of a file, or only those that start on the given lines."""
+class _Part(NamedTuple):
+    """A file, or a member of an archive."""
+
+    source: Source
+    kind: str | Unusable
+    name: str
+    fields: dict[str, str]
+
+
+def read_documents(file: InputFile, lines: Collection[int] | None = None) -> Iterator[Document]:
+    """The documents of a file, or only those that have the given `line`."""
+    whole = _Part(file.source, file.kind, file.name, {})
+    parts: Iterable[tuple[int, _Part]] = [(0, whole)]
+    if file.kind in ARCHIVES:
+        parts = enumerate(_unpacked(whole, file, Allowance(file.source.name, file.size), 0), 1)
+    wanted = {line // _PLACES_IN_A_MEMBER for line in lines or ()}
+    for number, part in parts:
+        if lines is None or number in wanted:
+            for place, record in _placed(part, file, lines):
+                line = number * _PLACES_IN_A_MEMBER + place
+                if lines is None or line in lines:
+                    yield _document(record, part, file, line)
+
+
+def _unpacked(archive: _Part, file: InputFile, allowance: Allowance, depth: int) -> Iterator[_Part]:
+    above = f"{stem_of(archive.name)}/" if depth else ""
+    for name, size, source in members(archive.source, str(archive.kind), allowance, depth):
+        kind: Any = Unusable("not corpus text" if size else "the file is empty")
+        if size and not is_stray(name):
+            kind = identify(source, file.options, None, False)
+        folder = posixpath.dirname(f"{posixpath.basename(file.stem)}/{above}{name}")
+        part = _Part(source, kind, above + name, {INPUT_FOLDER: folder})
+        if kind in ARCHIVES:
+            yield from _unpacked(part, file, allowance, depth + 1)
+        elif kind in RAW_KINDS or isinstance(kind, Unusable):
+            yield part
+        else:
+            yield part._replace(kind=Unusable("a parsed corpus must be unpacked first"))
+
+
+def _placed(
+    part: _Part, file: InputFile, lines: Collection[int] | None
+) -> Iterable[tuple[int, Record]]:
+    """Each record that is to be a document, with its id."""
+    if isinstance(part.kind, Unusable):
+        return [(1, Record("", id=part.name, skipped=part.kind.why))]
     if file.kind == "jsonl":
-        return _json_lines(file, lines)  # It can skip a line without decoding it.
-    return (d for d in _READERS[file.kind](file) if lines is None or d.line in lines)
+        records = json_records.read_json_lines(part.source, file.options, lines)
+        return ((record.line or 1, _named(record, part)) for record in records)
+    if lines is not None and part.kind in _READ_WHOLE:
+        if (key := (file, part.name)) not in _converted:
+            _converted.clear()
+            _converted[key] = list(_shares(part, file.options))
+        return enumerate(_converted[key], 1)
+    return enumerate(_shares(part, file.options), 1)
 
 
-def _bounded(text: str, where: str) -> str:
-    if len(text) > LONGEST_DOCUMENT:
-        raise MetaphorError(
-            f"{where}: a document is longer than {LONGEST_DOCUMENT:,} characters. "
-            "Split it into its parts."
-        )
-    return text
+def _shares(part: _Part, options: RawOptions) -> Iterator[Record]:
+    """The records of a file, a transcript's once for each speaker."""
+    for record in _READERS[str(part.kind)](part.source, options):
+        record, said = _named(record, part), defaultdict(list)
+        for speaker, text in record.turns:
+            if text.strip():
+                said[speaker].append(text)
+        for speaker, texts in said.items():
+            name, fields = share_of(str(record.id), speaker, len(said) == 1)
+            yield Record("\n\n".join(texts), record.fields | fields, name)
+        if not said:
+            yield record
 
 
-def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
-    with open_text(file.url, file.encoding) as stream:
-        yield from enumerate(iter(lambda: stream.readline(LONGEST_DOCUMENT + 1), ""), 1)
+def _named(record: Record, part: _Part) -> Record:
+    stem = stem_of(part.name)
+    return replace(record, id=record.id or (f"{stem}:{record.line}" if record.line else stem))
 
 
-def _text_file(file: InputFile) -> Iterator[Document]:
-    with open_text(file.url, file.encoding) as stream:
-        text = _bounded(stream.read(LONGEST_DOCUMENT + 1), paths.shown(file.url))
-    yield _record({"id": file.stem, "text": text}, file, 1)
-
-
-def _json_lines(file: InputFile, lines: Container[int] | None) -> Iterator[Document]:
-    for number, line in _lines(file):
-        if (lines is None or number in lines) and not line.isspace():
-            where = f"{paths.shown(file.url)}, line {number}"
-            try:
-                record = json.loads(_bounded(line, where).lstrip("\ufeff"), strict=False)
-            except (ValueError, RecursionError) as error:
-                raise MetaphorError(
-                    f"{where}: not valid JSON ({getattr(error, 'msg', 'nested too deeply')}). "
-                    "JSON Lines has one whole object on each line."
-                ) from None
-            yield _record(record, file, number)
-
-
-def _table(file: InputFile) -> Iterator[Document]:
-    sheet = read_columns_named(file.url, ["text"], file.encoding)
-    for number, cells in enumerate(sheet.rows, 1):
-        yield _record(dict(zip(sheet.header, cells, strict=True)), file, number)
-
-
-def _parquet(file: InputFile) -> Iterator[Document]:
-    with reading(file.url), paths.open_file(file.url) as stream:
-        try:
-            rows = (r for b in ParquetFile(stream).iter_batches(256) for r in b.to_pylist())
-            for number, row in enumerate(rows, 1):
-                yield _record(row, file, number)
-        except pa.ArrowException as error:
-            raise MetaphorError(
-                f"{paths.shown(file.url)} is not readable Parquet: {error}"
-            ) from None
-
-
-def _tei(file: InputFile) -> Iterator[Document]:
-    for number, (text, metadata) in enumerate(read_tei(file.url), 1):
-        name = file.stem if number == 1 else f"{file.stem}:{number}"
-        yield _record(
-            {"id": name, "text": _bounded(text, paths.shown(file.url)), **metadata}, file, number
-        )
-
-
-def _sgml(file: InputFile) -> Iterator[Document]:
-    """Gigaword's <DOC>s. Their text is what lies in <TEXT>, with a <P> for each paragraph."""
-    start, lines, size = 0, list[str](), 0
-    for number, line in _lines(file):
-        if re.match(r"(?i)\s*<DOC[\s>]", line):
-            if start:
-                break
-            start, lines, size = number, [], 0
-        if start:
-            lines.append(line)
-            if (size := size + len(line)) > LONGEST_DOCUMENT:
-                _bounded("".join(lines), f"{paths.shown(file.url)}, line {start}")
-        if start and re.search(r"(?i)</DOC>", line):
-            yield _record(_sgml_record("".join(lines)), file, start)
-            start = 0
-    if start:
-        raise MetaphorError(f"{paths.shown(file.url)}, line {start}: this <DOC> is never closed.")
-
-
-def _sgml_record(markup: str) -> dict[str, Any]:
-    def content(tag: str) -> str:
-        found = "\n\n".join(re.findall(rf"(?is)<{tag}>(.*?)</{tag}>", markup))
-        return html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "\n\n", found))
-
-    opening, _, rest = markup.partition(">")
-    attributes = dict(re.findall(r'(\w+)="([^"]*)"', opening))
-    record = {"id": attributes.get("id") or content("DOCNO"), **gigaword_metadata(attributes)}
-    if not re.search(r"(?i)<TEXT>", rest):  # as in Wikipedia extracts
-        return record | {"text": html.unescape(re.sub(r"(?i)</DOC>", "", rest))}
-    return record | {"text": content("TEXT"), "headline": " ".join(content("HEADLINE").split())}
-
-
-def _archive(file: InputFile) -> Iterator[Document]:
-    where = paths.shown(file.url)
-    try:
-        for number, (name, stream) in enumerate(_members(file), 1):
-            stem, extension = posixpath.splitext(name := posixpath.normpath(name))
-            if is_stray(name) or extension.lower() not in (".txt", ".text", ""):
-                yield Document(name, None, {}, file.name, number)
-                continue
-            with reading(f"{where}/{name}", file.encoding):
-                text = _bounded(decoded(stream, file.encoding).read(LONGEST_DOCUMENT + 1), where)
-            if recognise(text[: 1 << 16], f"{where}/{name}"):
-                raise MetaphorError(f"{where} holds parsed text ({name}). Unpack it first.")
-            yield _record({"id": stem, "text": text}, file, number)
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise MetaphorError(f"{where} is not a readable archive: {error}.") from None
-
-
-def _members(file: InputFile) -> Iterator[tuple[str, IO[bytes]]]:
-    """Each file of an archive, in memory only: no name in it ever becomes a path."""
-    with reading(file.url), open_bytes(file.url) as stream:
-        if file.kind == "zip":
-            with zipfile.ZipFile(stream) as zipped:
-                yield from (
-                    (m.filename, zipped.open(m)) for m in zipped.infolist() if not m.is_dir()
-                )
-            return
-        with tarfile.open(fileobj=stream, mode="r|*") as tar:
-            for member in tar:
-                if member.isfile() and (content := tar.extractfile(member)):
-                    yield member.name, io.BytesIO(content.read(4 * LONGEST_DOCUMENT + 4))
-
-
-def _record(record: Any, file: InputFile, number: int) -> Document:
-    where = f"{paths.shown(file.url)}, {'row' if file.kind == 'parquet' else 'line'} {number}"
-    names = {name.strip().lower(): name for name in record} if isinstance(record, dict) else {}
-    if "text" not in names:
-        has = f" Its fields are: {', '.join(names.values())}." if names else ""
-        raise MetaphorError(f'{where}: this is not a record with a "text" field.{has}')
-    text = record.pop("text" if "text" in record else names["text"])
-    if not isinstance(text, str | None):
-        raise MetaphorError(f'{where}: the "text" field is not a string.')
-    given = record.pop(names["id"]) if "id" in names else None
-    identifier = " ".join(str("" if given is None else given).split()) or f"{file.stem}:{number}"
+def _document(record: Record, part: _Part, file: InputFile, line: int) -> Document:
     # JSON can spell half of a surrogate pair, as in a tweet that was cut short. UTF-8 cannot.
-    identifier, text = (s.encode("utf-8", "replace").decode() for s in (identifier, text or ""))
-    return Document(identifier, text, record, file.name, number)
-
-
-_READERS: dict[str, Callable[[InputFile], Iterator[Document]]] = {
-    "text": _text_file,
-    "table": _table,
-    "parquet": _parquet,
-    "tei": _tei,
-    "sgml": _sgml,
-    "zip": _archive,
-    "tar": _archive,
-}
+    name = str(record.id).encode("utf-8", "replace").decode()
+    if record.skipped:
+        return Document(name, None, {}, file.name, line, record.skipped)
+    text = clean(bounded(record.text, part.source.name), file.options.lang)
+    return Document(name, text, record.fields | part.fields, file.name, line)

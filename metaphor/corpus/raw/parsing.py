@@ -28,7 +28,7 @@ from metaphor.settings import Settings
 from metaphor.store import paths
 from metaphor.store.receipts import Receipt, read_receipts, write_receipt
 
-VERSION = 2
+VERSION = 3
 _SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
 _SMALLEST_TASK = 50_000
 _WORD = 5  # characters
@@ -121,7 +121,7 @@ def parse_documents(
         for document in documents:
             if not document["size"]:
                 skipped = result.strays if document["size"] is None else result.empty
-                skipped.append(f"{document['id']} in {file.name}")
+                skipped.append(_described(document, file))
                 continue
             key = document["key"]
             while key in pending:  # The same record twice is two documents.
@@ -135,7 +135,8 @@ def parse_documents(
                 document.get("language", ""),
             )
     if not pending:
-        raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.")
+        why = "".join(f"\n  {skipped}" for skipped in result.strays[:5])
+        raise MetaphorError(f"There is no text in {paths.shown(files[0].url)}.{why}")
     foreign = _foreign(list(pending.values()), settings)
     if shards.for_user:  # A run leaves them out when it counts, as it does in parsed input.
         result.foreign = [
@@ -162,6 +163,11 @@ def parse_documents(
     return result
 
 
+def _described(document: Seen, file: InputFile) -> str:
+    where = file.name if document["id"] == file.stem else f"{document['id']} in {file.name}"
+    return f"{where} ({document['skipped']})" if document["skipped"] else where
+
+
 def _foreign(documents: list[_Pending], settings: Settings) -> dict[str, str]:
     """By key, the language of each document that is not in the corpus's."""
     words = [Counter({d.language: d.size // _WORD}) for d in documents]
@@ -185,6 +191,7 @@ def _survey(
                 "state": state,
                 "id": d.id,
                 "line": d.line,
+                "skipped": d.skipped,
                 "key": paths.digest(recipe, d.id, d.text, d.metadata, file.name),
                 "size": None if d.text is None else len(d.text) * (not d.text.isspace()),
                 "language": language_of(d.text or "", lang),
