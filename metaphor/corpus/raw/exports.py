@@ -66,12 +66,13 @@ class Layout:
 def split_export(text: str) -> list[Record] | None:
     """The articles, if the text is an export."""
     start = _regular(text[:_SIGN_WITHIN])
-    for layout in _layouts():
-        if layout.sign.search(start) and layout.separator.search(start):
-            articles = list(layout.articles(_regular(text)))
-            if any("date" in article.fields or article.id for article in articles):
-                return _numbered(articles)
-    return None
+    fitting = (one for one in _layouts() if one.sign.search(start) and one.separator.search(start))
+    articles = max((list(one.articles(_regular(text))) for one in fitting), key=len, default=[])
+    if not any("date" in article.fields or article.id for article in articles):
+        return None
+    for number, article in enumerate(articles if len(articles) > 1 else (), 1):
+        article.line = number
+    return articles
 
 
 def is_separator(line: str) -> bool:
@@ -112,12 +113,6 @@ def _record(text: str, fields: dict[str, Any]) -> Record:
             tidy[name] = value
     name = tidy.pop("id", None)
     return Record(text, tidy, name and name.replace(" ", ""))
-
-
-def _numbered(articles: list[Record]) -> list[Record]:
-    for number, article in enumerate(articles if len(articles) > 1 else (), 1):
-        article.line = number
-    return articles
 
 
 def _regular(text: str) -> str:

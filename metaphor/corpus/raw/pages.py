@@ -1,13 +1,13 @@
 """Printed pages as running text: in paragraphs, without running heads and page numbers."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 _MARGIN, _OUTER_MARGIN = 0.2, 0.08  # of the page's height
+_ASTRAY = 0.03  # how far a head may move between scanned pages
 _MOST_LINES = 3  # in a running head
 _WIDE = 1.35  # times the usual distance between lines
 _NEAR = 2  # pages: left and right pages have their own heads
@@ -25,25 +25,28 @@ class Line(NamedTuple):
     size: float
 
 
-def form_feed_pages(text: str) -> list[list[Line]]:
-    """Pages as pdftotext and printers write them. The first and last lines are at the margins."""
-    pages = []
-    for page in text.split("\f"):
-        lines = [line.strip() for line in page.strip().split("\n")]
-        steps = 0.8 / len(lines)
-        places = [0.05, *(0.1 + steps * n for n in range(1, len(lines) - 1)), 0.95]
-        pages.append([Line(t, place, steps) for t, place in zip(lines, places, strict=False) if t])
-    return pages
+def without_page_breaks(text: str, is_kept: Callable[[str], bool]) -> str:
+    """For pages that end in a form feed, as pdftotext writes them. Blank lines stay."""
+    pages, marginal = [], []
+    for page in filter(str.strip, text.split("\f")):
+        first, *rest = (Line(line.strip(), 0.5, 0) for line in page.strip().split("\n"))
+        lines = [first._replace(place=0), *rest[:-1], *(n._replace(place=1) for n in rest[-1:])]
+        pages.append(lines)
+        marginal.append({lines[0], lines[-1]} if rest else set())
+    kept = _without_running_heads(pages, marginal, is_kept)
+    return "\n".join("\n".join(line.text for line in lines).strip() for lines in kept)
 
 
 def running_text(pages: list[list[Line]], is_kept: Callable[[str], bool]) -> str:
     """A line that `is_kept` is no running head, however often it stands in a margin."""
+    usual = _line_spacing([line for lines in pages for line in lines])
+    gaps = [_WIDE * (_line_spacing(lines) or usual or _solid(lines)) for lines in pages]
+    marginal = [set(_in_margins(lines, gap)) for lines, gap in zip(pages, gaps, strict=True)]
     parts, previous = [], None
-    for lines in _without_running_heads(pages, is_kept):
-        wide = _WIDE * _usual_step(lines)
+    for lines, gap in zip(_without_running_heads(pages, marginal, is_kept), gaps, strict=True):
         for number, line in enumerate(lines):
             apart = previous and (
-                (number and line.place - previous.place > wide)
+                (number and line.place - previous.place > gap)
                 or max(line.size, previous.size) > _WIDE * min(line.size, previous.size)
             )
             parts += ["\n\n" if apart else "\n", line.text]
@@ -51,19 +54,19 @@ def running_text(pages: list[list[Line]], is_kept: Callable[[str], bool]) -> str
     return "".join(parts)
 
 
-def _usual_step(lines: list[Line]) -> float:
-    steps = [b.place - a.place for a, b in pairwise(lines) if b.place - a.place > a.size / 2]
-    return min(median_low(steps), 2.5 * median_low(line.size for line in lines)) if steps else 1
+def _line_spacing(lines: list[Line]) -> float:
+    """Inside a paragraph, where a line starts with a small letter; 0 if none does."""
+    steps = ((b.place - a.place, a.size) for a, b in pairwise(lines) if b.text[0].islower())
+    return median_low([step for step, size in steps if size / 2 < step < 3 * size] or [0])
+
+
+def _solid(lines: list[Line]) -> float:
+    return 1.2 * median_low([line.size for line in lines] or [0])
 
 
 def _without_running_heads(
-    pages: list[list[Line]], is_kept: Callable[[str], bool]
+    pages: list[list[Line]], marginal: list[set[Line]], is_kept: Callable[[str], bool]
 ) -> Iterator[list[Line]]:
-    marginal = [set(_in_margins(lines)) for lines in pages]
-    seen = defaultdict(set)
-    for number, lines in enumerate(marginal):
-        for line in lines:
-            seen[_shape(line)].add(number)
     openings: list[str] = []
 
     def is_head(line: Line, number: int) -> bool:
@@ -72,7 +75,8 @@ def _without_running_heads(
         outer = not _OUTER_MARGIN < line.place < 1 - _OUTER_MARGIN
         if _ENDS_SENTENCE.search(line.text) and not outer:
             return False
-        if any(number + step in seen[_shape(line)] for step in range(-_NEAR, _NEAR + 1) if step):
+        near = marginal[max(0, number - _NEAR) : number] + marginal[number + 1 : number + 1 + _NEAR]
+        if any(_is_like(line, other) for lines in near for other in lines):
             return True
         # A short article's title heads its second page, and no other.
         title = line.text.rstrip(". …")
@@ -85,13 +89,14 @@ def _without_running_heads(
         yield kept
 
 
-def _shape(line: Line) -> tuple[str, bool]:
-    return re.sub(r"\d+", "", line.text).strip(), line.place < 0.5
+def _is_like(one: Line, other: Line) -> bool:
+    words = (re.sub(r"\d+", "", line.text).split() for line in (one, other))
+    return abs(one.place - other.place) < _ASTRAY and next(words) == next(words)
 
 
-def _in_margins(lines: list[Line]) -> Iterator[Line]:
+def _in_margins(lines: list[Line], wide: float) -> Iterator[Line]:
     """The lines at the top and the bottom that stand apart from the text, or are a number."""
-    wide, ordered = _WIDE * _usual_step(lines), sorted(lines, key=lambda line: line.place)
+    ordered = sorted(lines, key=lambda line: line.place)
     for inward in ordered, ordered[::-1]:
         edge = inward[:_MOST_LINES]
         gaps = [abs(a.place - b.place) for a, b in pairwise(inward[: _MOST_LINES + 1])]

@@ -10,7 +10,10 @@ from metaphor.corpus.streams import Source
 from metaphor.errors import MetaphorError
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe.
-_HYPHEN = "\x02\ufffe"  # PDFium's marks for a hyphen at the end of a line
+# PDFium marks a hyphen at a line's end. TeX's bitmap fonts give ligatures as control characters.
+_SPELLED = {0x02: "-", 0xFFFE: "-", 0x1B: "ff", 0x1C: "fi", 0x1D: "fl", 0x1E: "ffi", 0x1F: "ffl"}
+_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+_LETTER = re.compile(r"\w")
 
 
 def pdf_pages(source: Source) -> list[list[Line]]:
@@ -36,9 +39,11 @@ def _lines(characters: Any, box: tuple[float, float, float, float]) -> list[Line
     from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex as character_at
 
     lines, height = [], box[3] - box[1] or 1
-    for found in re.finditer(rf"\S[^\r\n{_HYPHEN}]*[{_HYPHEN}]?", characters.get_text_range()):
-        index = max(0, character_at(characters, found.start()))
+    for found in _LINE.finditer(characters.get_text_range()):
+        # A line may start with a bullet and end with a footnote's mark, so its middle is measured.
+        middle = _LETTER.search(found.string, sum(found.span()) // 2, found.end()) or found
+        index = max(0, character_at(characters, middle.start()))
         _, bottom, _, top = characters.get_charbox(index, loose=True)
-        text = re.sub(f"[{_HYPHEN}]", "-", found[0]).strip()
-        lines.append(Line(text, (box[3] - bottom) / height, (top - bottom) / height))
+        if text := found[0].translate(_SPELLED).strip():
+            lines.append(Line(text, (box[3] - bottom) / height, (top - bottom) / height))
     return lines

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from metaphor.corpus.raw import office, web
 from metaphor.corpus.raw.cleaning import without_gutenberg
 from metaphor.corpus.raw.exports import html_marks, is_separator, split_export
-from metaphor.corpus.raw.pages import form_feed_pages, running_text
+from metaphor.corpus.raw.pages import running_text, without_page_breaks
 from metaphor.corpus.raw.pdf import pdf_pages
 from metaphor.corpus.raw.records import RawOptions, Record, whole_text
 from metaphor.corpus.streams import Source
@@ -17,7 +17,7 @@ _BROKEN_SENTENCE = re.compile(r"\n(?<=[\w,-]\n)\n+(?=[a-zà-ÿа-яё])")
 def read_text(source: Source, _: RawOptions) -> Iterator[Record]:
     text = whole_text(source)
     if "\f" in text:
-        return _typeset(running_text(form_feed_pages(text), is_separator))
+        text = without_page_breaks(text, is_separator)
     return iter(split_export(text) or [Record(*without_gutenberg(text))])
 
 
