@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Test a finding on people.", no_args_is_help=True)
 Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write in.")]
+Model = Annotated[str, typer.Option(help="clustered, or the paper's random intercepts: paper.")]
 _SIMULATED = "SIMULATED answers: no person gave them."
 
 
@@ -40,12 +41,16 @@ def analyse(
     reference: Annotated[
         str | None, typer.Option(help="The language to set others against.")
     ] = None,
+    model: Model = "clustered",
+    pool: Annotated[
+        bool, typer.Option("--pool", help="Take in answers to other wordings of the question.")
+    ] = False,
     form: FormatOption = Format.table,
 ) -> None:
     """Exclusions, the conflict trials, odds ratios and Type II Wald tests."""
     from metaphor.study import analyse
 
-    found = analyse(folder, reference)
+    found = analyse(folder, reference, model, pool)
     if found.passed_over:
         note(f"Passed over {len(found.passed_over)} other files, such as {found.passed_over[0]}.")
     parts = {
@@ -55,10 +60,18 @@ def analyse(
         "Type II Wald tests": found.wald_tests,
     }
     _show({name: part for name, part in parts.items() if len(part)}, found.simulated, form)
+    note("")
+    if found.unworded:
+        note(f"{found.unworded} participants' files record no topic. Check that it was the same.")
+    for language, reason in found.left_out.items():
+        note(f"The model leaves out '{language}': {reason}.")
     if found.unfitted:
-        note(f"\nNo model was fitted. {found.unfitted}")
+        note(f"No model was fitted. {found.unfitted}")
+    elif found.participant_deviation is None:
+        note("Standard errors are clustered by participant.")
     else:
-        note(f"\nParticipants' intercepts have a deviation of {found.participant_deviation:.2f}.")
+        note(f"Participants' intercepts have a deviation of {found.participant_deviation:.2f}.")
+        note("This model finds differences that are not there if people differ in their cue.")
     note(f"Wrote {found.plot(plot or f'{folder}/conflict-trials.svg')}")
 
 
@@ -80,6 +93,10 @@ def simulate(
     deviation: Annotated[
         float | None, typer.Option(help="Of participants' intercepts, in log odds: 0.5.")
     ] = None,
+    consistency: Annotated[
+        float | None, typer.Option(help="How often a person follows their own cue: 0.85.")
+    ] = None,
+    model: Model = "clustered",
     power: Annotated[
         int, typer.Option(min=0, max=10_000, help="Also simulate so many studies, for their power.")
     ] = 0,
@@ -93,13 +110,15 @@ def simulate(
         "effects": effect and dict(map(_effect, effect)),
         "agreement": agreement,
         "deviation": deviation,
+        "consistency": consistency,
     }
     options: dict[str, Any] = {
         name: value for name, value in given.items() if value not in (None, [])
     }
     note(f"Wrote {study.simulate(out, participants, seed=seed, **options)}. {_SIMULATED}")
     if power:
-        _show({"power": study.power(power, participants, seed=seed, **options)}, True, form)
+        table = study.power(power, participants, seed=seed, model=model, **options)
+        _show({"power": table}, True, form)
 
 
 def _effect(text: str) -> tuple[str, tuple[float, float]]:

@@ -9,7 +9,7 @@ from scipy import stats
 
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
-from metaphor.study.model import UnfittableError, fit
+from metaphor.study.model import UnfittableError, check_model, fit, unfit_languages
 from metaphor.study.responses import read_responses
 
 CONFLICTS = ("moves right, shrinks", "moves left, grows")
@@ -27,8 +27,12 @@ class Analysis:
     trials: pd.DataFrame
     odds_ratios: pd.DataFrame = field(default_factory=pd.DataFrame)
     wald_tests: pd.DataFrame = field(default_factory=pd.DataFrame)
-    participant_deviation: float | None = None  # of the random intercepts, in log odds
+    participant_deviation: float | None = None  # of the paper's random intercepts, in log odds
     unfitted: str | None = None  # why there is no model, if there is none
+    left_out: dict[str, str] = field(
+        default_factory=dict
+    )  # languages that the model lacks, and why
+    unworded: int = 0  # participants whose files record no topic, beside others that do
 
     def plot(self, out: paths.PathLike) -> str:
         """Draw the conflict trials as SVG, PDF or PNG, by the file's ending."""
@@ -61,9 +65,18 @@ class Analysis:
         return paths.shown(url)
 
 
-def analyse(folder: paths.PathLike, reference: str | None = None) -> Analysis:
-    """`reference` is the language that others are set against; by default the first by its code."""
-    sample = read_responses(folder)
+def analyse(
+    folder: paths.PathLike,
+    reference: str | None = None,
+    model: str = "clustered",
+    pool: bool = False,
+) -> Analysis:
+    """`reference` is the language that others are set against; by default the first by its code.
+
+    `model` is "clustered" or "paper". `pool` takes in answers to other wordings of the question.
+    """
+    check_model(model)
+    sample = read_responses(folder, pool)
     trials = sample.trials
     if trials.empty:
         found = "; ".join(f"{n} {status}" for _, status, n in sample.participants.to_numpy() if n)
@@ -77,16 +90,15 @@ def analyse(folder: paths.PathLike, reference: str | None = None) -> Analysis:
 
     tables = map(marked, (sample.participants, conflict_trials(trials, languages), trials))
     result = Analysis(sample.simulated, sample.passed_over, *tables)
+    result.left_out, result.unworded = unfit_languages(trials), sample.unworded
     try:
-        model = fit(trials, languages)
+        fitted = fit(trials, [code for code in languages if code not in result.left_out], model)
     except UnfittableError as error:  # A pilot still gets its proportions.
         result.unfitted = str(error)
     else:
-        result.odds_ratios, result.wald_tests = (
-            marked(model.odds_ratios()),
-            marked(model.wald_tests()),
-        )
-        result.participant_deviation = model.participant_deviation
+        result.odds_ratios = marked(fitted.odds_ratios())
+        result.wald_tests = marked(fitted.wald_tests())
+        result.participant_deviation = fitted.participant_deviation
     return result
 
 

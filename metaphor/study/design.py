@@ -15,6 +15,9 @@ CHANGES = (-20, -10, 10, 20)  # percent: of the frame's width, and of the sphere
 CONDITIONS = tuple(product(CHANGES, CHANGES))  # displacement and size
 REPETITIONS = 3
 FRAME, SPHERE = (1200, 700), 64  # pixels
+SMALLEST_WINDOW = (960, 480)  # pixels
+# The texts that a language may leave out, each with the text that then stands in for it.
+_OPTIONAL = {"back": "next", "unfinished": "consent", "resume": "go_on"}
 _CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]+)*")
 
 
@@ -40,8 +43,9 @@ def load_study(path: paths.PathLike | None = None) -> dict[str, Any]:
     for code in codes:
         _check_like(own.get(code, {}), built_in["en"], f"{where}, [text.{code}]")
         texts = built_in.get(code, {}) | own.get(code, {})
-        if missing := [key for key in built_in["en"] if key not in texts]:
+        if missing := [key for key in built_in["en"] if key not in {*texts, *_OPTIONAL}]:
             raise MetaphorError(f"{where}: [text.{code}] lacks {', '.join(missing)}.")
+        texts = {key: texts[other] for key, other in _OPTIONAL.items()} | texts
         study["text"][code] = {k: v.replace("{topic}", texts["topic"]) for k, v in texts.items()}
     retopicked = [code for code in codes if code in built_in and "topic" in own.get(code, {})]
     if retopicked and (left := [code for code in codes if "topic" not in own.get(code, {})]):

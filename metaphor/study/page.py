@@ -6,7 +6,14 @@ from jinja2 import Environment
 
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
-from metaphor.study.design import CONDITIONS, FRAME, REPETITIONS, SPHERE, load_study
+from metaphor.study.design import (
+    CONDITIONS,
+    FRAME,
+    REPETITIONS,
+    SMALLEST_WINDOW,
+    SPHERE,
+    load_study,
+)
 
 _MARK = b'<meta name="generator" content="metaphor study">'
 
@@ -21,6 +28,8 @@ def build(settings: paths.PathLike | None = None, *, out: paths.PathLike) -> str
         "repetitions": REPETITIONS,
         "frame": FRAME,
         "sphere": SPHERE,
+        "window": SMALLEST_WINDOW,
+        "asked": {code: [own["topic"], own["question"]] for code, own in study["text"].items()},
     }
     template, script = (
         (files(__package__) / f"assets/study.{kind}").read_text("utf-8") for kind in ("html", "js")

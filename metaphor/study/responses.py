@@ -24,6 +24,7 @@ class Trial(BaseModel):
 
 class Response(BaseModel):
     study: str
+    asked: dict[str, tuple[str, str]] = {}  # the topic and the question, by the page's languages
     participant: str
     language: str
     native_language: str
@@ -36,9 +37,10 @@ class Sample(NamedTuple):
     participants: pd.DataFrame  # language, status, count
     simulated: bool
     passed_over: list[str]
+    unworded: int = 0  # responses that record no topic, beside others that do
 
 
-def read_responses(folder: paths.PathLike) -> Sample:
+def read_responses(folder: paths.PathLike, pool: bool = False) -> Sample:
     """From .json files of one response or a list of them, and .jsonl files of one on each line."""
     url = paths.absolute(folder)
     names = [name for name in paths.files_under(url) if "/." not in f"/{name}"]
@@ -50,8 +52,23 @@ def read_responses(folder: paths.PathLike) -> Sample:
         raise MetaphorError(f"{paths.shown(url)} mixes simulated and real answers. Part them.")
     if len(studies := {response.study for response in responses}) > 1:
         raise MetaphorError(f"{paths.shown(url)} mixes the studies {', '.join(sorted(studies))}.")
+    if not pool:
+        _check_one_wording(responses, paths.shown(url))
+    unworded = sum(not response.asked for response in responses) % len(responses)
     others = [name for name in names if name not in files and not name.endswith(".svg")]
-    return sample_of(responses)._replace(passed_over=others)
+    return sample_of(responses)._replace(passed_over=others, unworded=unworded)
+
+
+def _check_one_wording(responses: list[Response], where: str) -> None:
+    first: dict[str, tuple[str, str]] = {}
+    for response in responses:
+        for language, wording in response.asked.items():
+            for ours, theirs in zip(wording, first.setdefault(language, wording), strict=True):
+                if ours != theirs:
+                    raise MetaphorError(
+                        f"{where} mixes answers about '{theirs}' and about '{ours}', such as "
+                        f"{response.participant}'s. Part them or, to pool them, add --pool."
+                    )
 
 
 def _read(url: str) -> Iterator[Response]:

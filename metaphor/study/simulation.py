@@ -1,6 +1,8 @@
 """`study simulate`: made-up answers with given effects, for choosing a sample size."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,20 +12,29 @@ from metaphor.arrays import Floats
 from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.study.design import CONDITIONS, REPETITIONS
-from metaphor.study.model import FEWEST, STEP, fit
+from metaphor.study.model import FEWEST, STEP, TERMS, UnfittableError, check_model, fit
 from metaphor.study.responses import Response, Trial, sample_of
 
 # By language, the shares judged improved when the sphere moves right and shrinks, and when it
 # moves left and grows.
 Effects = Mapping[str, tuple[float, float]]
 PAPER: Effects = {"en": (0.66, 0.34), "es": (0.43, 0.55)}
-# The paper reports neither of these.
+# The paper reports none of these.
 AGREEMENT = 0.85  # how often people follow both cues where they agree
 DEVIATION = 0.5  # of people's leaning towards "improved", in log odds
+CONSISTENCY = 0.85  # how often a person follows their own cue, motion or size, where they conflict
 
 _FILE = "simulated.jsonl"
 _MOST = 10_000  # participants of a language
 _DESIGN = np.column_stack([np.ones(len(CONDITIONS)), np.array(CONDITIONS) / STEP])
+
+
+class _Speakers(NamedTuple):
+    """Some follow the motion and the others the size. Each kind has log odds for each condition."""
+
+    by_motion: Floats
+    by_size: Floats
+    share_by_motion: float
 
 
 def simulate(
@@ -33,6 +44,7 @@ def simulate(
     agreement: float = AGREEMENT,
     deviation: float = DEVIATION,
     seed: int = 0,
+    consistency: float = CONSISTENCY,
 ) -> str:
     """Write answers of so many `participants` for each language, and return the file."""
     folder = paths.absolute(out)
@@ -42,9 +54,9 @@ def simulate(
         raise MetaphorError(
             f"{paths.shown(folder)} may hold real answers. Give --out a new folder."
         )
-    odds = _log_odds(effects, agreement, deviation)
-    responses = _responses(odds, participants, deviation, np.random.default_rng(seed))
-    text = "".join(response.model_dump_json() + "\n" for response in responses)
+    speakers = _speakers(effects, agreement, deviation, consistency)
+    responses = _responses(speakers, participants, deviation, np.random.default_rng(seed))
+    text = "".join(response.model_dump_json(exclude={"asked"}) + "\n" for response in responses)
     paths.replace_bytes(f"{folder}/{_FILE}", text.encode())
     return paths.shown(f"{folder}/{_FILE}")
 
@@ -56,13 +68,17 @@ def power(
     agreement: float = AGREEMENT,
     deviation: float = DEVIATION,
     seed: int = 0,
+    consistency: float = CONSISTENCY,
+    model: str = "clustered",
 ) -> pd.DataFrame:
     """For each term, the share of simulated studies in which its test gives p < 0.05."""
-    odds, random, found = _log_odds(effects, agreement, deviation), np.random.default_rng(seed), []
+    check_model(model)
+    speakers = _speakers(effects, agreement, deviation, consistency)
+    random, hits = np.random.default_rng(seed), pd.Series(0, map(":".join, TERMS))
     for _ in range(studies):
-        trials = sample_of(_responses(odds, participants, deviation, random)).trials
-        found.append(fit(trials, list(odds)).wald_tests().set_index("term")["p"] < 0.05)
-    hits = pd.concat(found, axis=1).sum(axis=1)
+        trials = sample_of(_responses(speakers, participants, deviation, random)).trials
+        with suppress(UnfittableError):  # Such a study finds nothing.
+            hits += fit(trials, list(speakers), model).wald_tests().set_index("term")["p"] < 0.05
     ends = [stats.binomtest(int(count), studies).proportion_ci() for count in hits]
     table = pd.DataFrame(ends, columns=["low", "high"])
     table.insert(0, "power", hits.to_numpy() / studies)
@@ -70,13 +86,17 @@ def power(
     return table.assign(participants=participants, simulated=True)
 
 
-def _log_odds(effects: Effects, agreement: float, deviation: float) -> dict[str, Floats]:
-    """For each language and condition, such that people on average give the wanted shares."""
+def _speakers(
+    effects: Effects, agreement: float, deviation: float, consistency: float
+) -> dict[str, _Speakers]:
+    """For each language, people who on average give the wanted shares."""
     shares = [agreement, *(share for pair in effects.values() for share in pair)]
     if len(effects) < 2 or not all(0.01 <= share <= 0.99 for share in shares):
         raise MetaphorError("Give effects for two languages or more, as shares from 0.01 to 0.99.")
     if not 0 <= deviation <= 5:
         raise MetaphorError("The deviation is in log odds, from 0 to 5.")
+    if not 0.5 <= consistency <= 0.99:
+        raise MetaphorError("The consistency is a share, from 0.5 to 0.99.")
     leanings, weights = np.polynomial.hermite_e.hermegauss(40)
     right, grows = _DESIGN[:, 1] > 0, _DESIGN[:, 2] > 0
 
@@ -88,16 +108,22 @@ def _log_odds(effects: Effects, agreement: float, deviation: float) -> dict[str,
         return [a - b for a, b in zip(found, (*wanted, agreement), strict=True)]
 
     found = {}
-    for language, wanted in effects.items():
-        solved = optimize.least_squares(missed, np.zeros(3), args=(wanted,))
+    for language, (first, second) in effects.items():
+        by_motion, bias = (first + 1 - second) / 2, (first + second - 1) / 2
+        # People are at least as consistent as their average is, and no share passes 99%.
+        own = max(min(consistency, 0.99 - abs(bias)), by_motion, 1 - by_motion)
+        solved = optimize.least_squares(missed, np.zeros(3), args=((own + bias, 1 - own + bias),))
         if np.abs(solved.fun).max() > 1e-3:
-            raise MetaphorError(f"No simple model gives the shares {wanted} for '{language}'.")
-        found[language] = _DESIGN @ solved.x
+            raise MetaphorError(
+                f"No simple model gives the shares {first, second} for '{language}'."
+            )
+        share = (by_motion + own - 1) / (2 * own - 1) if own > 0.5 else 0.5
+        found[language] = _Speakers(_DESIGN @ solved.x, _DESIGN @ solved.x[[0, 2, 1]], share)
     return found
 
 
 def _responses(
-    odds: dict[str, Floats], participants: int, deviation: float, random: np.random.Generator
+    speakers: dict[str, _Speakers], participants: int, deviation: float, random: np.random.Generator
 ) -> list[Response]:
     if not FEWEST <= participants <= _MOST:
         raise MetaphorError(f"Simulate from {FEWEST} to {_MOST:,} participants for each language.")
@@ -109,8 +135,9 @@ def _responses(
         for d, s in CONDITIONS
     ]
     responses = []
-    for language, own in odds.items():
+    for language, kinds in speakers.items():
         for number in range(1, participants + 1):
+            own = kinds.by_motion if random.random() < kinds.share_by_motion else kinds.by_size
             order = np.concatenate([random.permutation(len(own)) for _ in range(REPETITIONS)])
             improved = random.random(len(order)) < special.expit(
                 own[order] + random.normal(0, deviation)

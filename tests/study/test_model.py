@@ -5,9 +5,10 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from metaphor import MetaphorError, study
-from tests.planted import csv_rows
+from tests.planted import csv_rows, in_subprocess
 from tests.support.corpora import write
 
 R = """
@@ -19,6 +20,33 @@ write.csv(coef(summary(m)), "coefficients.csv")
 write.csv(Anova(m, type = 2), "tests.csv")
 cat(attr(VarCorr(m)$participant, "stddev"))
 """
+CLUSTERED = """
+suppressMessages(library(car))
+d <- transform(read.csv("trials.csv"), displacement = displacement / 10, size = size / 10)
+m <- glm(improved ~ language * displacement * size, binomial, d, epsilon = 1e-12)
+n <- ave(seq_len(nrow(d)), d$language, FUN = length) / 48
+scores <- rowsum(model.matrix(m) * residuals(m, "response") * sqrt(n / (n - 1)), d$participant)
+v <- vcov(m) %*% crossprod(scores) %*% vcov(m)
+write.csv(data.frame(estimate = coef(m), error = sqrt(diag(v))), "coefficients.csv")
+cat(linearHypothesis(m, matchCoefs(m, "language.*:displacement:size"), vcov. = v)$Chisq[2])
+"""
+ALIKE = {"en": (0.5, 0.5), "es": (0.5, 0.5)}
+THREE = {"de": (0.5, 0.5), "en": (0.7, 0.3), "es": (0.4, 0.6)}
+
+
+def in_r(script, found, folder):
+    check = ["Rscript", "-e", "library(lme4); library(car)"]
+    if not shutil.which("Rscript") or subprocess.run(check, capture_output=True).returncode:
+        pytest.skip("needs R with lme4 and car")
+    found.trials.astype({"improved": int}).to_csv(folder / "trials.csv")
+    done = subprocess.run(
+        ["Rscript", write(folder / "fit.R", script)], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    expected = pd.read_csv(folder / "coefficients.csv", index_col=0)
+    ours = found.odds_ratios[: len(expected)]
+    names = ours.term.str.replace(r"[\[\]]", "", regex=True).replace("intercept", "(Intercept)")
+    return float(done.stdout), ours, expected.loc[names]
 
 
 def records(folder):
@@ -33,39 +61,55 @@ def records(folder):
         {
             "participants": 15,
             "deviation": 1.5,
-            "effects": {"de": (0.5, 0.5), "en": (0.7, 0.3), "es": (0.4, 0.6)},
+            "effects": THREE,
         },
     ],
     ids=["the paper's", "people alike", "three languages"],
 )
-def test_the_model_is_that_of_lme4_and_car(tmp_path, options):
-    check = ["Rscript", "-e", "library(lme4); library(car)"]
-    if not shutil.which("Rscript") or subprocess.run(check, capture_output=True).returncode:
-        pytest.skip("needs R with lme4 and car")
-    study.simulate(tmp_path, **options)
-    found = study.analyse(tmp_path)
-    found.trials.astype({"improved": int}).to_csv(tmp_path / "trials.csv")
-    done = subprocess.run(
-        ["Rscript", write(tmp_path / "fit.R", R)], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    assert found.participant_deviation == pytest.approx(float(done.stdout), abs=0.02)
-
-    expected = pd.read_csv(tmp_path / "coefficients.csv", index_col=0)
-    ours = found.odds_ratios[: len(expected)]
-    names = ours.term.str.replace(r"[\[\]]", "", regex=True).replace("intercept", "(Intercept)")
-    np.testing.assert_allclose(ours.estimate, expected.Estimate[names], atol=0.005)
-    np.testing.assert_allclose(ours.standard_error, expected["Std. Error"][names], rtol=0.01)
+def test_the_papers_model_is_that_of_lme4_and_car(tmp_path, options):
+    study.simulate(tmp_path, consistency=0.5, **options)
+    found = study.analyse(tmp_path, model="paper")
+    deviation, ours, expected = in_r(R, found, tmp_path)
+    assert found.participant_deviation == pytest.approx(deviation, abs=0.02)
+    np.testing.assert_allclose(ours.estimate, expected.Estimate, atol=0.005)
+    np.testing.assert_allclose(ours.standard_error, expected["Std. Error"], rtol=0.01)
     tests = pd.read_csv(tmp_path / "tests.csv", index_col=0).loc[found.wald_tests.term]
     np.testing.assert_allclose(found.wald_tests.chi_squared, tests.Chisq, rtol=0.015, atol=0.02)
     assert list(found.wald_tests.df) == list(tests.Df)
 
 
+def test_the_clustered_model_is_rs_logit_with_a_sandwich(tmp_path):
+    study.simulate(tmp_path / "made", 12, THREE)
+    write(tmp_path / "in/all.json", json.dumps(records(tmp_path / "made")[5:]))
+    found = study.analyse(tmp_path / "in")
+    chi_squared, ours, expected = in_r(CLUSTERED, found, tmp_path)
+    np.testing.assert_allclose(ours.estimate, expected.estimate, atol=1e-6)
+    np.testing.assert_allclose(ours.standard_error, expected.error, rtol=1e-4)
+    assert found.wald_tests.chi_squared.iloc[-1] == pytest.approx(chi_squared, rel=1e-4)
+
+    odds = found.odds_ratios.set_index("term")
+    welch = stats.ttest_ind_from_stats(
+        *(odds.estimate["size in en"], odds.standard_error["size in en"] * 12**0.5, 12),
+        *(odds.estimate["size in de"], odds.standard_error["size in de"] * 7**0.5, 7),
+        equal_var=False,
+    )
+    assert odds.p["language[en]:size"] == pytest.approx(welch.pvalue)
+
+
+def test_half_of_simulated_people_follow_motion_and_half_size(tmp_path):
+    study.simulate(tmp_path, 300, ALIKE)
+    trials = study.analyse(tmp_path).trials.query("displacement * size < 0")
+    by_motion = (trials.improved == (trials.displacement > 0)).groupby(trials.participant).mean()
+    assert (by_motion > 0.5).mean() == pytest.approx(0.5, abs=0.05)
+    assert by_motion[by_motion > 0.5].mean() == pytest.approx(0.85, abs=0.02)
+    assert by_motion[by_motion < 0.5].mean() == pytest.approx(0.15, abs=0.02)
+
+
 def test_effects_the_size_of_the_papers_are_recovered(tmp_path):
     study.simulate(tmp_path, 600)
     shares = study.analyse(tmp_path).conflict_trials.improved
-    assert list(shares) == pytest.approx([0.66, 0.34, 0.43, 0.55], abs=0.02)
-    study.simulate(tmp_path)
+    assert list(shares) == pytest.approx([0.66, 0.34, 0.43, 0.55], abs=0.04)
+    study.simulate(tmp_path, 200)
     found = study.analyse(tmp_path)
     assert found.wald_tests.set_index("term").p["language:size"] < 0.001
     odds = found.odds_ratios.set_index("term")
@@ -74,10 +118,41 @@ def test_effects_the_size_of_the_papers_are_recovered(tmp_path):
 
 
 def test_power_is_high_for_the_papers_effects_and_at_chance_for_none():
-    def power(**options):
-        return study.power(40, 10, **options).set_index("term").power["language:size"]
+    assert study.power(20).set_index("term").power["language:size"] > 0.7
+    chance = study.power(200, 10, ALIKE).set_index("term").power
+    assert chance.filter(like="language").between(0.015, 0.09).all()
 
-    assert power() > 0.7 and power(effects={"en": (0.5, 0.5), "es": (0.5, 0.5)}) <= 0.15
+
+def test_a_language_with_two_participants_does_not_block_the_others(command, tmp_path):
+    study.simulate(tmp_path / "made", 8, THREE)
+    people = records(tmp_path / "made")
+    write(tmp_path / "all/x.json", json.dumps(people[6:]))
+    write(tmp_path / "two/x.json", json.dumps(people[8:]))
+    found = study.analyse(tmp_path / "all")
+    assert found.wald_tests.equals(study.analyse(tmp_path / "two").wald_tests)
+    assert len(found.wald_tests) == 7 and "de" in set(found.conflict_trials.language)
+    assert (
+        "leaves out 'de': it has fewer than 3" in command("study", "analyse", tmp_path / "all")[2]
+    )
+
+
+def test_what_gpboost_says_stays_out_of_the_results(tmp_path):
+    study.simulate(tmp_path, seed=14, consistency=0.5)
+    done = in_subprocess("study", "analyse", tmp_path, "--model", "paper", "--format", "json")
+    assert "language:size" in {row["term"] for row in json.loads(done[1])}
+
+
+def test_answers_about_another_topic_are_not_pooled_unasked(tmp_path):
+    study.simulate(tmp_path / "made", 4)
+    people = records(tmp_path / "made")
+    for person in people[1:]:  # The English speakers saw an earlier page than the Spanish.
+        topic = "the economy" if person["language"] == "en" else "public safety"
+        person["asked"] = {"en": [topic, "Has it improved?"]}
+    write(tmp_path / "in/x.json", json.dumps(people))
+    with pytest.raises(MetaphorError, match="about 'the economy' and about 'public safety'"):
+        study.analyse(tmp_path / "in")
+    found = study.analyse(tmp_path / "in", pool=True)
+    assert (found.trials.participant.nunique(), found.unworded) == (8, 1)
 
 
 def test_those_left_out_are_counted(command, tmp_path):
@@ -145,4 +220,4 @@ def test_answers_that_follow_one_cue_perfectly_give_no_made_up_odds(tmp_path):
     write(tmp_path / "in/all.json", json.dumps(people))
     found = study.analyse(tmp_path / "in")
     assert list(found.conflict_trials.improved) == [0, 1, 0, 1]
-    assert found.odds_ratios.empty and "do not bound" in found.unfitted
+    assert found.odds_ratios.empty and "do not bound" in found.left_out["en"]
