@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from metaphor.analysis.field_values import fitting, in_order, timeline
 from metaphor.arrays import Floats, Ints, Mask
-from metaphor.corpus.fields import AS_GIVEN
+from metaphor.corpus.fields import AS_GIVEN, DATE_FIELDS
 from metaphor.errors import MetaphorError
 from metaphor.store.reader import StoredRun
 from metaphor.text import normalise
@@ -53,7 +53,8 @@ class Documents:
             if spelling in self.fields and (spelling == key or key not in self.fields):
                 return spelling
         if key in ("year", "month", "week", *PERIODS):
-            self._check_settled("date", f"The documents have no {key}")
+            for dated in DATE_FIELDS:
+                self._check_settled(dated, f"The documents have no {key}")
         raise MetaphorError(
             f"The documents have no field '{name}'. They have: {', '.join(self.fields)}. "
             "--metadata adds more to a run."
@@ -88,10 +89,28 @@ class Documents:
         ]
 
     def times(self, name: str) -> tuple[Floats, str]:
-        """Where each of a field's values lies in time, and the name of one step."""
+        """Where each of a field's values lies in time, and the name of one step.
+
+        Periods such as "before" and "after" are put in order by their documents' dates.
+        """
         self._check_settled(field := self.field(name), f"The order of {field} is not known")
-        times, step = timeline(self.codes(name)[1])
+        codes, values = self.codes(field)
+        times, step = timeline(values) or (self._order_by_date(field, codes, values), None)
         return np.array(times, float), step or f"step of {field}"
+
+    def _order_by_date(self, field: str, codes: Ints, values: list[Any]) -> list[float]:
+        for dated in filter(self.fields.__contains__, ("date", "year")):
+            days, dates = self.codes(dated)
+            if dated == field or not timeline(dates):
+                continue
+            own = [days[(codes == code) & (days >= 0)] for code in range(len(values))]
+            middles = [np.median(each) for each in own if len(each)]
+            if len(set(middles)) == len(values):
+                return list(np.argsort(np.argsort(middles)))
+        raise MetaphorError(
+            f"The order of the periods in {field} ({', '.join(values[:4])}) is not known. Number "
+            "them, as in '1 before' and '2 after', or give the documents a date."
+        )
 
     def where(self, where: Where | None) -> Mask:
         """The documents that meet every condition."""

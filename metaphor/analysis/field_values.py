@@ -34,12 +34,12 @@ def in_order(values: Iterable[Any]) -> list[Any]:
     return sorted(values, key=key)
 
 
-def timeline(values: list[Any]) -> tuple[list[float], str | None]:
-    """Where sorted values lie in time, and the unit of that, if it is known."""
+def timeline(values: list[Any]) -> tuple[list[float], str | None] | None:
+    """Where sorted values lie in time, and the unit of that; None if their names do not say."""
     if not any(isinstance(value, str) for value in values):
         return values, None
     if not _are_dates(values):
-        return list(range(len(values))), None
+        return (list(range(len(values))), None) if _are_numbered(values) else None
     firsts = [dates.span(value)[0] for value in values]
     if all("W" in value for value in values):
         return [day.toordinal() // 7 for day in firsts], "week"
@@ -110,6 +110,16 @@ def _are_dates(values: list[Any]) -> bool:
     if not all(isinstance(value, str) and dates.is_iso(value) for value in values):
         return False
     return any(len(value) > 4 for value in values)
+
+
+def _are_numbered(names: list[str]) -> bool:
+    """As "wave 2", "2019-Q1" and "1990s" are, but not "Q1 2019" or "before"."""
+    parts = [re.split(r"(\d+)", normalise(name)) for name in names]
+    if any(len(own) < 3 or own[0] != parts[0][0] for own in parts):
+        return False
+    if all(len(own[1]) == 4 for own in parts):  # Within a year, only further numbers tell.
+        return len({tuple(own[1::2]) for own in parts}) == len(parts)
+    return all(len(own) == 3 for own in parts) and len({own[1] for own in parts}) == len(parts)
 
 
 def _is_number(word: str) -> bool:

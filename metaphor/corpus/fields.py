@@ -133,7 +133,10 @@ class _Reader:
             )
         if not (_mostly(found, filled) or (name == "date" and (found.values or found.ambiguous))):
             if name == "date" and filled and not short:
-                self.fields.ambiguous.append(f"date: '{filled[0].content}' is not a known date.")
+                self.fields.ambiguous.append(
+                    f"date: '{filled[0].content}' is not a date. Write dates like 2019-03-04; if "
+                    "a spreadsheet shows them as numbers, give their column a date format."
+                )
             return False
         years = {c: int(date[:4]) for c, date in found.values.items()}
         placeholders = dates.placeholder_years(years[c] for c in filled if c in years) | {1}

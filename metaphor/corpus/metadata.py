@@ -22,7 +22,7 @@ _RESERVED = frozenset(
 )
 
 
-def read_metadata(path: str, encoding: str) -> Sheet:
+def read_metadata(path: str, encoding: str, lang: str) -> Sheet:
     def is_header(keys: list[str]) -> bool:
         return sum(map(bool, keys)) > 1 and any(key in ID_COLUMNS for key in keys)
 
@@ -32,6 +32,7 @@ def read_metadata(path: str, encoding: str) -> Sheet:
         "a column named id, and others beside it",
         encoding,
         "--set metadata_encoding=",
+        lang,
     )
 
 

@@ -51,11 +51,14 @@ def read_sheet(
     wanted: str,
     encoding: str,
     option: str = "",
+    lang: str = "",
 ) -> Sheet:
     """The table that starts at the first row whose column keys `is_header` accepts."""
     url = paths.absolute(path)
     readings = (
-        [_workbook(url)] if url.lower().endswith(".xlsx") else _delimited(url, encoding, option)
+        [_workbook(url)]
+        if url.lower().endswith(".xlsx")
+        else _delimited(url, encoding, option, lang)
     )
     found = []
     for rows in readings:
@@ -94,9 +97,9 @@ def _sheet(name: str, rows: Rows) -> Sheet:
     return sheet
 
 
-def _delimited(url: str, encoding: str, option: str) -> Iterator[Rows]:
+def _delimited(url: str, encoding: str, option: str, lang: str) -> Iterator[Rows]:
     """The rows that each separator gives."""
-    with open_text(url, encoding, option=option) as file:
+    with open_text(url, encoding, option=option, lang=lang) as file:
         text = file.read()
     for separator in _SEPARATORS:
         reader = csv.reader(

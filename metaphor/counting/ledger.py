@@ -5,6 +5,7 @@ found, and the corpus as a whole is checked for signs that it was misread.
 """
 
 import json
+import posixpath
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +17,7 @@ from metaphor.arrays import Ints
 from metaphor.corpus.foreign import Policy, foreign_documents, name_of
 from metaphor.corpus.inputs import InputFile
 from metaphor.corpus.metadata import own_metadata
+from metaphor.corpus.naming import INPUT_FOLDER
 from metaphor.corpus.parsed.pieces import Piece
 from metaphor.corpus.speakers import share_of
 from metaphor.counting.duplicates import BINS, SHORTEST, near_copies
@@ -121,9 +123,24 @@ class Ledger:
 
         files = dict.fromkeys(piece.file for piece in pieces)
         self._barren = [f for f in files if f not in self._totals and f not in self._skipped]
+        self._tell_apart()
         self._documents.sort(key=lambda document: (document.id, document.file.name))
         self._duplicates: list[tuple[_Document, _Document, float]] = []
         self._foreign: list[tuple[_Document, str]] = []
+
+    def _tell_apart(self) -> None:
+        """Different texts of one id, from two archives or parses, get that input's name too."""
+        ids, sharing = Counter(document.id for document in self._documents), defaultdict(list)
+        for document in self._documents:
+            if ids[document.id] > 1:
+                sharing[document.id].append(document)
+        for documents in sharing.values():
+            folders = [str(own_metadata(d.metadata).get(INPUT_FOLDER, "")) for d in documents]
+            inputs = [folder.partition("/")[0] for folder in folders]
+            texts = {(d.tokens, np.asarray(d.sketch).tobytes()) for d in documents}
+            if len(set(inputs)) > 1 and len(texts) > 1:
+                for document, name in zip(documents, inputs, strict=True):
+                    document.id = posixpath.join(name, document.id)
 
     def drop_foreign(self, lang: str, policy: Policy) -> None:
         documents = self._documents

@@ -146,7 +146,7 @@ def _find(
     if settings.metadata:
         inputs.passed_over |= dict.fromkeys(map(paths.shown, inputs.tables), "--metadata is given")
     tables = [settings.metadata] if settings.metadata else inputs.tables
-    sheets = [read_metadata(table, settings.metadata_encoding) for table in tables]
+    sheets = [read_metadata(table, settings.metadata_encoding, settings.lang) for table in tables]
     return inputs, merged(sheets) if sheets else None
 
 

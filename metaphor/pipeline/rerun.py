@@ -38,10 +38,18 @@ def requested(
     run = StoredRun(folder, manifest)
     recorded = copy.deepcopy({k: v for k, v in run.settings.items() if k not in _UNRECORDED})
     for key, url in manifest.get("setting_paths", {}).items():
-        _put(recorded, key, url)
+        _put(recorded, key, _reached_as(url, folder))
     if "mappings" in run.tables and not paths.is_file(folder / "report.html"):
         recorded["report"] = {"write": False}
-    return manifest["inputs"], load_settings(config, changes, recorded, **options)
+    inputs = [_reached_as(url, folder) for url in manifest["inputs"]]
+    return inputs, load_settings(config, changes, recorded, **options)
+
+
+def _reached_as(url: str, folder: RunFolder) -> str:
+    """No user name is recorded. On the run's own server, that of --out is meant."""
+    server = "/".join(folder.url.split("/")[:3]) + "/"
+    own = paths.is_remote(url) and url.startswith(paths.shown(server))
+    return server + url.removeprefix(paths.shown(server)) if own else url
 
 
 def setting_paths(settings: Settings) -> dict[str, str]:

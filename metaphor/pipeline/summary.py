@@ -32,9 +32,7 @@ def run_summary(outcome: Outcome) -> str:
     if name := run.manifest.get("frozen_at"):
         lines.append(("Frozen", f"counted under the concepts and mappings of '{name}'"))
     if outcome.changed and (lost := run.manifest.get("changes", {}).get("lost_fields")):
-        lines.append(
-            ("Note", f"documents no longer have {', '.join(lost)}; is --metadata missing?")
-        )
+        lines.append(("Note", f"documents no longer have {', '.join(lost)}"))
     if outcome.report:
         lines.append(("Report", outcome.report))
     if outcome.held_back:

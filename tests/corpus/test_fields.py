@@ -76,6 +76,23 @@ def test_text_with_numbers_in_it_keeps_their_order(described):
         documents.where("wave<3")
 
 
+@pytest.mark.parametrize(
+    "names", ["w2|w10|w11", "1 pre|2 war|3 post", "2019-Q3|2019-Q4|2020-Q1", "1890s|1900s|1910s"]
+)
+def test_numbered_periods_are_in_order(described, names):
+    documents = described(period=names.split("|")[::-1])
+    assert documents.codes("period")[1] == names.split("|")
+    assert list(documents.times("period")[0]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("names", ["before|after", "Q4 2019|Q1 2020", "2019 spring|2019 autumn"])
+def test_other_periods_are_ordered_by_their_dates_and_never_by_the_alphabet(described, names):
+    with pytest.raises(MetaphorError, match=r"order of the periods.*is not known"):
+        described(period=names.split("|")).times("period")
+    documents = described(period=names.split("|"), date=["2019-11-01", "2020-02-01"])
+    assert list(documents.times("period")[0][documents.codes("period")[0]]) == [0, 1]
+
+
 DAYS = ["31/12/1999", "01/01/2000", "5/3/2000", "2000", "0001-01-01", "28/2/2001"]
 
 

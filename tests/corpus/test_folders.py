@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from metaphor.errors import MetaphorError
@@ -19,6 +21,24 @@ def test_only_names_that_clash_get_their_folder(extract, parties):
     assert rows(extract(parties), "documents", "id", "file", "folder") == expected
     files = [file for folder in parties for file in folder.iterdir()]
     assert rows(extract(files), "documents", "id", "file", "folder") == expected
+
+
+def test_archives_of_the_same_names_are_told_apart_too(extract, tmp_path):
+    for name, text in ("dem", "Debt grows."), ("rep", "Prices rose."):
+        with zipfile.ZipFile(tmp_path / f"{name}.zip", "w") as archive:
+            archive.writestr("1.txt", text)
+    run = extract([tmp_path / "dem.zip", tmp_path / "rep.zip"])
+    assert rows(run, "documents", "id", "folder") == [("dem/1", "dem"), ("rep/1", "rep")]
+
+
+def test_a_transcripts_row_describes_each_speakers_part(extract, tmp_path):
+    parts = (
+        f'# newdoc id = talk#{name}\n# meta = {{"transcript": "talk"}}\n{clause("debt")}'
+        for name in "AB"
+    )
+    table = write(tmp_path / "m.csv", "id,year,role\ntalk#B,,host\ntalk,1990,guest\n")
+    run = extract(write(tmp_path / "a.conllu", "".join(parts)), metadata=table)
+    assert rows(run, "documents", "year", "role") == [(1990, "guest"), (1990, "host")]
 
 
 def test_subfolders_are_a_field_at_each_level(extract, tmp_path):

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import metaphor
+from metaphor.pipeline.rerun import _reached_as
 from metaphor.store.folder import RunFolder
 from metaphor.store.tidying import tidy
 from tests.support.corpora import clause, rows, write
@@ -53,6 +54,13 @@ def test_a_command_says_first_what_it_drops_and_the_result_comes_back(desk, comm
     assert "nothing was out of date" in command("extract", "--out", "run")[2]
     assert len(metaphor.restore("run").table("documents")) == 1
     assert len(metaphor.restore("run", "result-1").table("documents")) == 4
+
+
+def test_an_input_on_the_runs_own_server_is_read_as_the_same_user():
+    folder = RunFolder("webhdfs://anna@127.0.0.1:9870/runs/a")
+    assert _reached_as("webhdfs://127.0.0.1:9870/in", folder) == "webhdfs://anna@127.0.0.1:9870/in"
+    for other in "webhdfs://127.0.0.1:987/in", "/data/in":
+        assert _reached_as(other, folder) == other
 
 
 def test_changing_a_setting_or_moving_the_corpus_drops_nothing(desk, command):
