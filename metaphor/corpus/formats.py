@@ -23,10 +23,10 @@ class Unusable(NamedTuple):
     why: str
 
 
+_Table = tuple[str, list[str]]  # its kind and its columns
 _UNKNOWN = Unusable("not a known corpus format")
 _BY_NAME = {
-    **{kind: kind for kind in ("jsonl", "parquet", *ARCHIVES)},
-    "ndjson": "jsonl",
+    **{kind: kind for kind in ("parquet", *ARCHIVES)},
     "srt": "subtitles",
     "vtt": "subtitles",
 }
@@ -73,10 +73,18 @@ def identify(
     if extension == "conllu":
         return described(layout) if layout else known_layouts()["conllu"]
     start = source.start(_HEAD)
-    if kind := _binary(source, start, extension, options):
+    if extension in ("jsonl", "ndjson"):
+        return "json" if re.match(rb"\s*\[\s*\{", start) else "jsonl"
+
+    def if_text(kind: str, names: list[str]) -> str | Unusable:
+        if text_columns(names, options, loosely=named):
+            return kind
+        return Unusable(no_text_among(names, options)) if names else _UNKNOWN
+
+    if kind := _document(start, extension) or _markup(start, extension):
         return kind
-    if kind := _markup(start, extension):
-        return kind
+    if extension in _WORKBOOKS:
+        return if_text("workbook", tables.workbook_header(source, options))
     # Anything may lie in a folder. Only these must be text, and are refused if they are not.
     textual = (
         named
@@ -91,21 +99,15 @@ def identify(
         raise MetaphorError(
             f"{source.name} is not text, or is UTF-16, which needs --encoding utf-16-le."
         )
-    return (
-        _json(source, head, options)
-        or _delimited(head, extension, options, layout)
-        or _lines(head, source.name, extension, layout, named)
-    )
+    if found := _json(source, head, options) or _delimited(head, extension, options, layout):
+        return if_text(*found)
+    return _lines(head, source.name, extension, layout, named)
 
 
-def _binary(
-    source: Source, start: bytes, extension: str, options: RawOptions
-) -> str | Unusable | None:
+def _document(start: bytes, extension: str) -> str | Unusable | None:
     for mark, kind in _BY_START.items():
         if re.match(mark, start):
             return kind
-    if extension in _WORKBOOKS:
-        return _if_text("workbook", tables.workbook_header(source, options), options)
     if extension in ("docx", "docm", "pdf"):
         return "pdf" if extension == "pdf" else "word"
     if extension in _OTHER_DOCUMENTS and not re.match(rb"\s*<", start):
@@ -130,39 +132,29 @@ def _markup(start: bytes, extension: str) -> str | Unusable | None:
     return kind or (None if extension == "txt" or is_vertical else _UNKNOWN)
 
 
-def _json(source: Source, head: str, options: RawOptions) -> str | Unusable | None:
+def _json(source: Source, head: str, options: RawOptions) -> _Table | None:
     if first := re.match(r'\s*(\{\s*".*\})[ \t]*\n\s*\{', head):
-        return _if_text("jsonl", re.findall(r'"([^"\\]+)"\s*:', first[1]), options)
+        return "jsonl", re.findall(r'"([^"\\]+)"\s*:', first[1])
     if re.match(r'\s*(\[\s*)?\{\s*"', head):
-        return _if_text("json", json_records.find_records(source, options)[1], options)
+        return "json", json_records.find_records(source, options)[1]
     return None
 
 
-def _delimited(
-    head: str, extension: str, options: RawOptions, layout: str | None
-) -> str | Unusable | None:
-    """A table of texts. Lines of tokens have tabs too, and one of their words may be "text"."""
+def _delimited(head: str, extension: str, options: RawOptions, layout: str | None) -> _Table | None:
+    """Lines of tokens have tabs too, and one of their words may be "text"."""
     is_named = extension in ("csv", "tsv")
     if not (is_named or (extension == "txt" and "\t" in head)) or "SentenceId" in head[:1000]:
         return None
     separator, (line, header) = tables.delimited_header(head, options)
-    tokens = re.search(r"(?m)^1\t.*\t\d+\t", head)
     are_titles = all(not cell.isdigit() and cell.count(" ") < 4 for cell in header)
-    if not is_named:  # Excel saves a table as text with tabs.
-        following = "".join(head.split("\n")[line : line + 3])
-        is_table = separator == "\t" and separator in following and len(set(header)) > 1
-        return "table" if is_table and are_titles and text_columns(header, options) else None
-    if text_columns(header, options) and (are_titles or not tokens):
-        return "table"
-    if extension == "csv" or not (layout or tokens):
-        return Unusable(no_text_among(header, options))
-    return None
-
-
-def _if_text(kind: str, names: list[str], options: RawOptions) -> str | Unusable:
-    if text_columns(names, options):
-        return kind
-    return Unusable(no_text_among(names, options)) if names else _UNKNOWN
+    if is_named:
+        may_be_tokens = extension == "tsv" and (layout or re.search(r"(?m)^1\t.*\t\d+\t", head))
+        is_table = not may_be_tokens or (are_titles and text_columns(header, options))
+    else:  # Excel saves a table as text with tabs.
+        tabbed = separator == "\t" and "\t" in "".join(head.split("\n")[line : line + 3])
+        titled = are_titles and len(set(header)) > 1 and text_columns(header, options, False)
+        is_table = tabbed and titled
+    return ("table", header) if is_table else None
 
 
 def _lines(

@@ -42,12 +42,15 @@ class Allowance:
             )
 
 
-def check_zip(content: bytes, name: str) -> None:
+def check_zip(content: bytes, name: str, most_xml: int) -> None:
     """For Word files and workbooks, which are zip archives. Their reader reports other faults."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as zipped:
-        for member in zipped.infolist():
-            Allowance(name, member.compress_size).spend(member.file_size)
-        Allowance(name, len(content)).spend(sum(member.file_size for member in zipped.infolist()))
+        parts = zipped.infolist()
+        for part in parts:
+            Allowance(name, part.compress_size).spend(part.file_size)
+        Allowance(name, len(content)).spend(sum(part.file_size for part in parts))
+        if sum(part.file_size for part in parts if part.filename.endswith(".xml")) > most_xml:
+            raise MetaphorError(f"{name} unpacks to more than {most_xml >> 20:,} MB. Split it.")
 
 
 def members(

@@ -20,6 +20,7 @@ _DAMAGE = re.compile(
     rf" | (?<=[Â-ÝâïðРСГ])[{_SECOND_BYTE}] )",
     re.VERBOSE,
 )
+_MARKUP = re.compile(r"<(?:/p|br ?/?)>")  # as a news site's API or a scraper leaves it
 _REPLACED = {"ſ": "s", "ꝛ": "r", "\u2010": "-", "\u2011": "-", "\u200b": "", "\u2060": ""}
 _STRESS = re.compile("(?i)[\u0300\u0301](?<=[аеёиоуыэюяіїє].)")
 _SOFT_HYPHEN = re.compile(r"\xad(?:[ \t]*\n\s*)?|¬(?<=[^\W\d].)\s*(?=[^\W\d])")
@@ -38,9 +39,10 @@ _EDITORS_NOTE = re.compile(r"\[(?:Illustration|Transcriber|Pg \d)[^\[\]]*\]")
 
 
 def clean(text: str, lang: str) -> str:
-    if "</p>" in text or "<br" in text:  # as a news site's API or a scraper leaves it
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if _MARKUP.search(text):
         text = all_text(text.replace("\n\n", "<p>"))
-    text = repair_characters(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = repair_characters(text)
     if "\xad" in text or "¬" in text:
         text = _SOFT_HYPHEN.sub("", text)
     text = _EMPHASIS.sub(r"\1", _join_broken_words(text, lang))
@@ -81,7 +83,7 @@ def without_gutenberg(text: str) -> tuple[str, dict[str, str]]:
 
 
 def _join_broken_words(text: str, lang: str) -> str:
-    """ "eradi-/cate" loses its hyphen, and "self-/esteem" keeps it."""
+    """At a line's end, "eradi-cate" loses its hyphen and "self-esteem" keeps it."""
     spoken = language(lang)
 
     @cache
@@ -92,6 +94,8 @@ def _join_broken_words(text: str, lang: str) -> str:
         before = _LAST_WORD.search(text[max(0, found.start() - 40) : found.start()])
         assert before
         first, second = before[2], found[1]
+        if second.istitle() and found[0].count("\n") > 1:  # A dash ends a paragraph.
+            return found[0]
         is_word = _is_known(first + second, lang)
         if second in spoken.conjunctions and not is_word:
             return "- "

@@ -36,7 +36,7 @@ _READERS: dict[str, Callable[[Source, RawOptions], Iterator[Record]]] = {
     "tei": read_tei,
     "sgml": read_sgml,
 }
-_READ_WHOLE = ("word", "rtf", "pdf", "html", "workbook")
+_READ_WHOLE = ("text", "word", "rtf", "pdf", "html", "workbook")
 _PLACES_IN_A_MEMBER = 1 << 32
 # The last file that was read whole: an export is parsed in many tasks, but converted only once.
 _converted: dict[tuple[InputFile, str], list[Record]] = {}

@@ -65,9 +65,12 @@ class Layout:
 
 def split_export(text: str) -> list[Record] | None:
     """The articles, if the text is an export."""
-    start = _regular(text[:_SIGN_WITHIN])
-    fitting = (one for one in _layouts() if one.sign.search(start) and one.separator.search(start))
-    articles = max((list(one.articles(_regular(text))) for one in fitting), key=len, default=[])
+    start = _regular(repair_characters(text[:_SIGN_WITHIN]))
+    fitting = [one for one in _layouts() if one.sign.search(start) and one.separator.search(start)]
+    if not fitting:
+        return None
+    whole = _regular(repair_characters(text))
+    articles = max((list(one.articles(whole)) for one in fitting), key=len)
     if not any("date" in article.fields or article.id for article in articles):
         return None
     for number, article in enumerate(articles if len(articles) > 1 else (), 1):

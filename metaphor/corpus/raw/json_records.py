@@ -48,11 +48,12 @@ def find_records(source: Source, options: RawOptions) -> tuple[str, list[str]]:
             is_record = path.rpartition(".")[2] in ("", "item")
             if event == "map_key" and is_record and not value.startswith("start"):
                 keys[path][key] = None
-    best = min(
-        keys,
-        key=lambda path: (not text_columns(keys[path], options), path.count("."), len(path)),
-        default="",
-    )
+
+    def rank(path: str) -> tuple[bool, bool, bool, int]:
+        surely, perhaps = (text_columns(keys[path], options, loosely) for loosely in (False, True))
+        return not surely, not perhaps, not surely and not path, len(path.split(".")) + bool(path)
+
+    best = min(keys, key=rank, default="")
     return best, list(keys[best])
 
 

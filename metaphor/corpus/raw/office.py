@@ -10,6 +10,7 @@ from metaphor.corpus.raw.records import bounded, whole_bytes
 from metaphor.corpus.streams import Source
 from metaphor.errors import MetaphorError
 
+_MOST_XML = 200 << 20  # bytes; it takes ten times as much memory
 _LINE = "\ue000"
 
 
@@ -20,7 +21,7 @@ def word_text(source: Source) -> str:
     from lxml import etree
 
     content = whole_bytes(source)
-    check_zip(content, source.name)
+    check_zip(content, source.name, _MOST_XML)
     try:
         body = docx.Document(io.BytesIO(content)).element.body
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, etree.XMLSyntaxError) as error:
@@ -39,6 +40,8 @@ def rtf_text(source: Source) -> str:
     markup = whole_bytes(source).decode("latin-1")  # RTF names the code page of its own escapes.
     if not markup.rstrip("\0\r\n\t ").endswith("}"):
         raise MetaphorError(f"{source.name} is truncated: its RTF does not end. Fetch it again.")
+    if "\\bin" not in markup:  # The library would go through each picture digit by digit.
+        markup = re.sub(r"(?<=[\s}])[\da-fA-F]{64}[\da-fA-F\r\n]*", "", markup)
     # The library would print a link's address, and join table cells with bars.
     markup = re.sub(r"(?<!\\)\\(?:nest)?cell\b", r"\\par", markup.replace("HYPERLINK ", "LINK "))
     markup = re.sub(r"(?<!\\)\\line\b ?", _LINE, markup)  # It would end a paragraph.

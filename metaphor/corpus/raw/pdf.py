@@ -2,8 +2,11 @@
 
 import re
 import threading
+import zlib
+from contextlib import suppress
 from typing import Any
 
+from metaphor.corpus.raw.archives import Allowance
 from metaphor.corpus.raw.pages import Line
 from metaphor.corpus.raw.records import LONGEST_DOCUMENT, whole_bytes
 from metaphor.corpus.streams import Source
@@ -13,6 +16,7 @@ _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe.
 # PDFium marks a hyphen at a line's end. TeX's bitmap fonts give ligatures as control characters.
 _SPELLED = {0x02: "-", 0xFFFE: "-", 0x1B: "ff", 0x1C: "fi", 0x1D: "fl", 0x1E: "ffi", 0x1F: "ffl"}
 _LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+_STEP = 1 << 14
 _LETTER = re.compile(r"\w")
 
 
@@ -20,6 +24,7 @@ def pdf_pages(source: Source) -> list[list[Line]]:
     import pypdfium2
 
     content, pages, size = whole_bytes(source), [], 0
+    _check_streams(content, source.name)
     try:
         with _ONE_AT_A_TIME, pypdfium2.PdfDocument(content) as document:
             for page in document:
@@ -33,6 +38,18 @@ def pdf_pages(source: Source) -> list[list[Line]]:
     except pypdfium2.PdfiumError as error:
         raise MetaphorError(f"{source.name} is not a readable PDF: {error}") from None
     return pages
+
+
+def _check_streams(content: bytes, name: str) -> None:
+    """PDFium unpacks a page whatever its size. It leaves pictures packed."""
+    allowance, view = Allowance(name, len(content)), memoryview(content)
+    for found in re.finditer(rb"stream(?<!endstream)\r?\n", content):
+        about = content[max(0, found.start() - 1000) : found.start()].rpartition(b"obj")[2]
+        if b"/Image" not in about:
+            unpacking, at = zlib.decompressobj(), found.end()
+            with suppress(zlib.error):  # It is not packed, or not so.
+                while at < len(content) and not unpacking.eof:
+                    allowance.spend(len(unpacking.decompress(view[at : (at := at + _STEP)])))
 
 
 def _lines(characters: Any, box: tuple[float, float, float, float]) -> list[Line]:

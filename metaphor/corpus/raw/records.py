@@ -21,7 +21,7 @@ LARGEST_FILE = 1 << 30  # bytes, for formats that are read whole
 _TEXT = """
     text fulltext body content speech selftext articletext bodytext speechtext rawcontent
     texto textocompleto volltext inhalt contenido texte текст""".split()
-# These are as often a title or a label, so they count only where no better name is there.
+# A table of metadata has these too, so they count only in a file that is itself named as an input.
 _PERHAPS_TEXT = """
     article transcript tweet message comment post review response answer utterance sentence
     paragraph""".split()
@@ -101,7 +101,7 @@ def numbered_lines(source: Source) -> Iterable[tuple[int, str]]:
             yield number, line
 
 
-def text_columns(names: Iterable[str], options: RawOptions) -> list[str]:
+def text_columns(names: Iterable[str], options: RawOptions, loosely: bool = True) -> list[str]:
     """Those that the user named, or else all that have a usual name for the text."""
     keys = {_key(name): name for name in names}
     if options.text:
@@ -110,7 +110,7 @@ def text_columns(names: Iterable[str], options: RawOptions) -> list[str]:
     if best := [keys[key] for key in _TEXT[:2] if key in keys]:
         return best[:1]
     usual = [keys[key] for key in _TEXT if key in keys]
-    return usual or [keys[key] for key in _PERHAPS_TEXT if key in keys]
+    return usual or [keys[key] for key in _PERHAPS_TEXT if key in keys and loosely]
 
 
 def no_text_among(names: Iterable[str], options: RawOptions) -> str:

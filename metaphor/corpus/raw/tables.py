@@ -8,6 +8,7 @@ from itertools import islice
 
 from metaphor.corpus.raw.archives import check_zip
 from metaphor.corpus.raw.records import (
+    LARGEST_FILE,
     RawOptions,
     Record,
     numbered_lines,
@@ -142,7 +143,7 @@ def _sheets(source: Source) -> Iterator[tuple[str, list[Row]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     content = whole_bytes(source)
-    check_zip(content, source.name)
+    check_zip(content, source.name, LARGEST_FILE)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for title in book.sheet_names:

@@ -1,4 +1,4 @@
-"""TEI: the body without its notes and headings, and title, author and year from the header."""
+"""TEI: the body without its notes and headings, and title, author and date from the header."""
 
 import re
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ _FIRST_DATES = (
     ".//{*}bibl[@type='firstEdition']/{*}date",
     ".//{*}date[@type='firstPublication']",
     ".//{*}creation/{*}date",
+    ".//{*}setting/{*}date",
     ".//{*}sourceDesc//{*}date",
 )
 
@@ -46,6 +47,9 @@ def _text(element: Any, speaker: str | None) -> Iterator[Piece]:
     parent = local_name(element.getparent())
     if name in _LEFT_OUT and (name not in ("sic", "orig", "abbr") or parent == "choice"):
         yield speaker, " " if name in ("kinesic", "vocal", "incident", "gap") else ""
+        return
+    if name == "stage" and speaker:  # Nobody says it.
+        yield speaker, " "
         return
     if name in ("u", "sp"):
         speaker = " ".join(who.lstrip("#") for who in element.get("who", "").split()) or None
@@ -94,12 +98,15 @@ def _metadata(tei: Any) -> dict[str, Any]:
     header = tei.find("{*}teiHeader")
     if header is None:
         return {}
-    dates = (date for path in _FIRST_DATES for date in header.iterfind(path))
-    years = (re.search(r"\d{4}", date.get("when") or words(date)) for date in dates)
+    given = (d.get("when") or words(d) for path in _FIRST_DATES for d in header.iterfind(path))
+    date = next(
+        filter(None, (re.search(r"(\d{4})(-[01]\d)?(-\d\d)?", text) for text in given)), None
+    )
     author = words(header.find(".//{*}titleStmt/{*}author"))
     found = {
         "title": words(header.find(".//{*}titleStmt/{*}title")),
         "author": re.sub(r"\s*\([^()]*\d{4}[^()]*\)$", "", author),  # without the life dates
-        "year": next((int(year[0]) for year in years if year), None),
+        "year": date and int(date[1]),
+        "date": date and date[2] and date.string == date[0] and date[0],
     }
     return {name: value for name, value in found.items() if value}

@@ -1,6 +1,7 @@
 """Word, RTF, PDF, HTML and subtitle files, alone and in archives."""
 
 import zipfile
+import zlib
 
 import docx
 import pytest
@@ -177,6 +178,12 @@ def test_what_unpacks_past_the_limit_is_refused(tmp_path, name):
         zipped.writestr("word/document.xml", bytes(51 << 20))
     with pytest.raises(MetaphorError, match=rf"{name} unpacks to more than 50 MB"):
         read(tmp_path / name)
+
+
+def test_a_pdf_that_unpacks_past_the_limit_is_refused(tmp_path):
+    stream = b"9 0 obj <</Filter /FlateDecode>> stream\n" + zlib.compress(b" " * (51 << 20), 1)
+    with pytest.raises(MetaphorError, match=r"a\.pdf unpacks to more than 50 MB"):
+        read(write(tmp_path / "a.pdf", b"%PDF-1.4\n" + stream))
 
 
 def test_archives_nest_three_deep_at_most(tmp_path):

@@ -45,6 +45,11 @@ def test_tei_gives_its_body_and_its_header(tmp_path):
     assert documents(write(tmp_path / "flood.xml", TEI)) == [("flood", text, metadata)]
 
 
+def test_a_sitting_keeps_its_whole_date(tmp_path):
+    sitting = TEI.replace("<date>1850</date>", '<date when="1850-03-04"/>')
+    assert documents(write(tmp_path / "a.xml", sitting))[0][2]["date"] == "1850-03-04"
+
+
 def test_real_tei_novels_have_their_first_editions_year(shared):
     found = [documents(path)[0] for path in sorted((shared / "corpora/tei").iterdir())]
     assert [metadata["year"] for *_, metadata in found] == [1897, 1886, 1681]

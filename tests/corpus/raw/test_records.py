@@ -64,8 +64,9 @@ def workbook(path, sheets):
         ("a.tsv", table("\t")),
         ("a.txt", table("\t").encode("utf-16")),
         ("a.json", json.dumps(RECORDS, indent=2)),
-        ("a.json", json.dumps({"status": "ok", "page": {"results": RECORDS}}).encode("utf-16")),
+        ("a.json", json.dumps({"message": "ok", "page": {"results": RECORDS}}).encode("utf-16")),
         ("a.json", "\n".join(map(json.dumps, RECORDS))),
+        ("a.jsonl", json.dumps(RECORDS)),
         ("a.jsonl", "\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig")),
     ],
 )
@@ -123,7 +124,9 @@ def test_the_message_lists_the_columns_and_options_settle_them(extract, tmp_path
 def test_a_table_of_metadata_is_no_corpus_though_a_cell_says_speech(tmp_path):
     write(tmp_path / "a.txt", "Debt grows.")
     write(tmp_path / "about.csv", "id,genre\na,speech\nb,text\n")
+    write(tmp_path / "notes.csv", "id,comment\na,Read it again.\n")
     assert [file.name for file in find_inputs([tmp_path], "utf-8").files] == ["a.txt"]
+    assert documents(tmp_path / "notes.csv") == [("a", ["Read it again."], {})]
 
 
 def test_inspect_shows_the_documents_their_fields_and_the_clean_text(tmp_path):
