@@ -119,7 +119,7 @@ class Source:
                 return False
 
 
-def _decompressed(file: IO[bytes], codec: str) -> Any:
+def _decompressed(file: Any, codec: str) -> Any:
     if codec == "xz":  # Python's own lzma stops silently at padding, or at a damaged stream.
         return xz.XZFile(file)
     if codec == "zstd":

@@ -60,7 +60,8 @@ class _Document:
 
     def name_shares(self) -> None:
         """Only now is it known whether one speaker has all the sentences."""
-        shares = {None: self, **(self.shares or {})}
+        shares: dict[str | None, _Document] = {None: self}
+        shares.update((self.shares or {}).items())
         whole, alone = self.id, sum(bool(share.sentences) for share in shares.values()) == 1
         for speaker, share in shares.items():
             share.id, fields = share_of(whole, speaker, alone)

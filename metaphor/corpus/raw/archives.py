@@ -16,6 +16,7 @@ from typing import IO
 
 from metaphor.corpus.streams import Source
 from metaphor.errors import MetaphorError
+from metaphor.store import paths
 
 _ALWAYS_UNPACKED = 50 << 20  # bytes
 _MOST_GROWTH = 100  # Text shrinks to a third, and XML to a twentieth.
@@ -109,4 +110,4 @@ def _copied(content: IO[bytes], size: int) -> Iterator[Opener]:
     with tempfile.TemporaryDirectory(prefix="metaphor-") as folder:
         with open(path := f"{folder}/member", "wb") as copy:
             shutil.copyfileobj(content, copy)
-        yield partial(open, path, "rb")
+        yield partial(paths.open_file, path)

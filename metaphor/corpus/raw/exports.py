@@ -114,8 +114,7 @@ def _record(text: str, fields: dict[str, Any]) -> Record:
         value = " ".join(repair_characters(value or "").split())
         if value := (_TRIMMED[name].sub("", value).strip() if name in _TRIMMED else value):
             tidy[name] = value
-    name = tidy.pop("id", None)
-    return Record(text, tidy, name and name.replace(" ", ""))
+    return Record(text, tidy, tidy.pop("id", "").replace(" ", "") or None)
 
 
 def _regular(text: str) -> str:

@@ -42,7 +42,8 @@ def running_text(pages: list[list[Line]], is_kept: Callable[[str], bool]) -> str
     usual = _line_spacing([line for lines in pages for line in lines])
     gaps = [_WIDE * (_line_spacing(lines) or usual or _solid(lines)) for lines in pages]
     marginal = [set(_in_margins(lines, gap)) for lines, gap in zip(pages, gaps, strict=True)]
-    parts, previous = [], None
+    parts: list[str] = []
+    previous: Line | None = None
     for lines, gap in zip(_without_running_heads(pages, marginal, is_kept), gaps, strict=True):
         for number, line in enumerate(lines):
             apart = previous and (

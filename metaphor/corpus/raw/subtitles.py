@@ -21,7 +21,7 @@ def read_subtitles(source: Source, _: RawOptions) -> Iterator[Record]:
         raise MetaphorError(f"{source.name} is not readable as subtitles: {error}") from None
     turns: list[tuple[str | None, list[str]]] = []
     shown = ""
-    for cue in cues:
+    for cue in cues.captions:
         if not turns or turns[-1][0] != cue.voice:
             turns.append((cue.voice, []))
         lines = [_NOT_SPEECH.sub("", line).strip() for line in cue.text.split("\n")]

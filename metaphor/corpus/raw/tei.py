@@ -18,6 +18,7 @@ _BLOCKS = frozenset("p lg div sp ab list item table row cell trailer opener clos
 _UNITS = frozenset("w pc s seg phr cl name".split())  # With no space between, two are still two.
 _BREAKS = ("lb", "pb", "cb")
 _NO_BREAK, _LINE_END, _PAGE_END = "\ue000", "\ue001", "\ue002"
+_DATE = re.compile(r"(\d{4})(-[01]\d)?(-\d\d)?")
 _FIRST_DATES = (
     ".//{*}bibl[@type='firstEdition']/{*}date",
     ".//{*}date[@type='firstPublication']",
@@ -99,14 +100,12 @@ def _metadata(tei: Any) -> dict[str, Any]:
     if header is None:
         return {}
     given = (d.get("when") or words(d) for path in _FIRST_DATES for d in header.iterfind(path))
-    date = next(
-        filter(None, (re.search(r"(\d{4})(-[01]\d)?(-\d\d)?", text) for text in given)), None
-    )
+    date = next(filter(None, map(_DATE.search, given)), None)
     author = words(header.find(".//{*}titleStmt/{*}author"))
     found = {
         "title": words(header.find(".//{*}titleStmt/{*}title")),
         "author": re.sub(r"\s*\([^()]*\d{4}[^()]*\)$", "", author),  # without the life dates
         "year": date and int(date[1]),
-        "date": date and date[2] and date.string == date[0] and date[0],
+        "date": date[0] if date and date[2] and date[0] == date.string else None,
     }
     return {name: value for name, value in found.items() if value}

@@ -1,16 +1,11 @@
 """Where a spaCy model's words and lemmas are not the ones to count."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from metaphor.corpus.languages import Language
-
-if TYPE_CHECKING:
-    from spacy.tokenizer import Tokenizer
 
 Token = dict[str, Any]  # the columns of CoNLL-U, by the names that the conllu package gives them
 
@@ -18,11 +13,11 @@ _CONTENT_TAGS = frozenset({"NOUN", "VERB", "ADJ"})
 _NOUN_TAGS = frozenset({"NOUN", "PROPN"})
 
 
-def keep_prefixes(tokenizer: Tokenizer, language: Language) -> None:
+def keep_prefixes(tokenizer: Any, language: Language) -> None:
     """No cut in "co-operate": the parser makes three verbs of it, and loses the clause."""
     if not language.prefixes:
         return
-    infixes: Any = tokenizer.infix_finditer
+    infixes = tokenizer.infix_finditer
     prefixed = re.compile(rf"(?i)(?<!\w)(?:{'|'.join(language.prefixes)})-$")
 
     def cuts(word: str) -> Iterator[re.Match[str]]:
