@@ -8,23 +8,25 @@ import json
 import random
 import re
 import sys
-import tomllib
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from training.labels import Metaphor, Offsets, add_labels, read_labels
-from training.texts import HERE, Span, documents, language_of, sentences
+import simplemma
+
+from metaphor.text import loosely
+from training.labels import Metaphor, add_labels, read_answer, read_labels
+from training.lexicon import read_lexicon
+from training.texts import Span, documents, language_of, sentences
 
 SPLITS = ("train", "dev", "test")
 _SENTENCES_ON_A_SHEET = 400
 _WORDS = range(6, 46)
-_ANSWER = re.compile(r"([^=>\s]+)(?:=(\w+))?(?:>(\S+))?")
 
 
 def split_of(collection: str, document: str) -> str:
-    """`dev` chooses the cut. `test` is only reported on; it holds all plays and the demo's speeches."""
+    """`dev` chooses the cut. `test` is only reported on; it has all plays and the demo's text."""
     row, bucket = documents(collection)[document], zlib.crc32(document.encode()) % 10
     if collection == "sotu" or row.get("genre") == "drama":
         return "test"
@@ -47,6 +49,23 @@ def unlabelled(split: str, collection: str, genre: str | None = None) -> list[Sp
     return spans
 
 
+def with_source_words(spans: Sequence[Span], count: int) -> list[Span]:
+    """Sentences that hold words of the lexicon, which few others of those drawn have."""
+    lang, seen, drawn = language_of(spans[0].collection), Counter[str](), []
+    sources = read_lexicon(lang)["sources"]
+    for span in spans:
+        lemmas = {
+            loosely(simplemma.lemmatize(word, lang)) for word in re.findall(r"\w+", span.text)
+        }
+        listed = lemmas & sources.keys()
+        if sum(1 / (1 + seen[word] / 3) for word in listed) >= 1.5:
+            seen.update(listed)
+            drawn.append(span)
+            if len(drawn) == count:
+                break
+    return drawn
+
+
 def write_sheets(folder: Path, split: str, spans: Sequence[Span]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     language = language_of(spans[0].collection)
@@ -60,7 +79,6 @@ def write_sheets(folder: Path, split: str, spans: Sequence[Span]) -> None:
 
 def collect(folder: Path) -> Counter[str]:
     """A sentence with a word that cannot be found is left out, lest that word count as literal."""
-    domains = tomllib.loads((HERE.parent / "metaphor/tagging/domains.toml").read_text("utf-8"))
     counts, found = Counter[str](), defaultdict[str, dict[Span, list[Metaphor]]](dict)
     for file in sorted(folder.glob("*.answers")):
         *lines, last = file.read_text("utf-8").strip().splitlines()
@@ -70,34 +88,13 @@ def collect(folder: Path) -> Counter[str]:
         key = json.loads(file.with_suffix(".json").read_text())
         answers = {line.split()[0]: line.split()[1:] for line in lines if line.strip()}
         for number, span in enumerate(map(Span._make, key["spans"]), 1):
-            metaphors = [_metaphor(span.text, item) for item in answers.get(str(number), [])]
-            whole = [m for m in metaphors if m and (not m.source or m.source in domains)]
-            if len(whole) == len(metaphors):
-                found[key["split"]][span] = list({m.word: m for m in whole}.values())
-            counts["sentences" if len(whole) == len(metaphors) else "left out"] += 1
+            metaphors = read_answer(span.text, answers.get(str(number), []))
+            if metaphors is not None:
+                found[key["split"]][span] = metaphors
+            counts["left out" if metaphors is None else "sentences"] += 1
     for split, labelled in found.items():
         add_labels(split, labelled)
     return counts
-
-
-def _metaphor(text: str, item: str) -> Metaphor | None:
-    if not (parts := _ANSWER.match(item)) or not (word := _find(text, parts[1])):
-        return None
-    if not parts[2] or not parts[3]:
-        return Metaphor(word, parts[2])
-    target = _find(text, parts[3], word[0])
-    # In a closed compound, the target is a part of the word itself.
-    if not target and parts[3].lower()[:4] in text[slice(*word)].lower():
-        target = word
-    return Metaphor(word, parts[2], target)
-
-
-def _find(text: str, item: str, near: int = 0) -> Offsets | None:
-    word, _, number = item.partition("#")
-    spans = [m.span() for m in re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", text, re.I)]
-    if number.isdigit() and 0 < int(number) <= len(spans):
-        return spans[int(number) - 1]
-    return min(spans, key=lambda span: abs(span[0] - near), default=None)
 
 
 if __name__ == "__main__":

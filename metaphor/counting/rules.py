@@ -45,10 +45,33 @@ def find_occurrences(analysed: Analysed, language: Language) -> Occurrences:
     return _Rules(analysed, language).occurrences()
 
 
+def with_particles(tokens: Analysed, language: Language, verbs: Ints) -> Ints:
+    """The lemma of each of some tokens, rejoined with its particle."""
+    lemma = tokens.lemma[verbs]
+    if not language.particle:
+        return lemma
+    particle = _first_child(tokens, Role.PARTICLE)[verbs]
+    rows = np.flatnonzero(particle >= 0)
+    spelling = list(tokens.lemmas.numbers)
+    keys = lemma[rows].astype(np.int64) * len(spelling) + tokens.lemma[particle[rows]]
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    pattern = "{1}{0}" if language.particle == "prefix" else "{0} {1}"
+    pairs = (divmod(key, len(spelling)) for key in distinct.tolist())
+    joined = (pattern.format(spelling[verb], spelling[word]).strip() for verb, word in pairs)
+    lemma[rows] = tokens.lemmas.add(joined)[inverse]
+    return lemma
+
+
+def _first_child(tokens: Analysed, role: Role) -> Ints:
+    child, (head, dependent) = np.full(len(tokens.lemma), -1, np.int32), tokens.arcs(role)
+    child[head[::-1]] = dependent[::-1]
+    return child
+
+
 class _Rules:
     def __init__(self, analysed: Analysed, language: Language) -> None:
         self.tokens, self.language = analysed, language
-        self.marker = self._first_child(Role.MARKER)
+        self.marker = _first_child(analysed, Role.MARKER)
         self.conjuncts_start, self.later_conjunct = self._coordinations()
         self.verb_below, self.passive = self._verb_groups()
         self.complements = self._direct(Role.COMPLEMENT, Tag.ADPOSITION)
@@ -63,7 +86,8 @@ class _Rules:
         for (x, y), kind in (likenesses.identities(), COPULA), (likenesses.similes(), SIMILE):
             self._add(_Links(y, x, np.full_like(x, -1)), kind)
         noun, predicate, relation, preposition = map(np.concatenate, zip(*self.found, strict=True))
-        lemma = self._with_particles(predicate, relation)
+        lemma, verbs = self.tokens.lemma[predicate], np.flatnonzero(relation <= IOBJ)
+        lemma[verbs] = with_particles(self.tokens, self.language, predicate[verbs])
         preposition = self._lemma_of(preposition)
         return Occurrences(noun, predicate, relation, lemma, preposition, likenesses.negated())
 
@@ -80,7 +104,7 @@ class _Rules:
         indirect = self._of_verbs(_joined(self._direct(Role.INDIRECT), self.prepositional))
         links = _joined(objects.where(~bare), indirect)
         # A participle with no auxiliary has an agent too: "damage done by war".
-        helped = self._first_child(Role.AUXILIARY) >= 0
+        helped = _first_child(self.tokens, Role.AUXILIARY) >= 0
         helped[self.verb_below[self.verb_below != np.arange(len(helped))]] = True
         verb = links.governor
         passive = self.passive[verb] | self.tokens.tagged(verb, Tag.PARTICIPLE) & ~helped[verb]
@@ -163,11 +187,6 @@ class _Rules:
     def _nobody(self) -> Ints:
         return np.full(len(self.tokens.lemma), -1, np.int32)
 
-    def _first_child(self, role: Role) -> Ints:
-        child, (head, dependent) = self._nobody(), self.tokens.arcs(role)
-        child[head[::-1]] = dependent[::-1]
-        return child
-
     def _coordinations(self) -> tuple[Ints, Ints]:
         """Later members of coordinations, by first member; and where each token's start."""
         earlier = self._nobody()
@@ -205,18 +224,3 @@ class _Rules:
         for _ in range(_LONGEST_CHAIN):
             below[helper] = below[below[helper]]
         return below, passive
-
-    def _with_particles(self, predicate: Ints, relation: Ints) -> Ints:
-        lemma = self.tokens.lemma[predicate]
-        if not self.language.particle:
-            return lemma
-        particle = self._first_child(Role.PARTICLE)[predicate]
-        rows = np.flatnonzero((particle >= 0) & (relation <= IOBJ))
-        spelling = list(self.tokens.lemmas.numbers)
-        keys = lemma[rows].astype(np.int64) * len(spelling) + self.tokens.lemma[particle[rows]]
-        distinct, inverse = np.unique(keys, return_inverse=True)
-        pattern = "{1}{0}" if self.language.particle == "prefix" else "{0} {1}"
-        pairs = (divmod(key, len(spelling)) for key in distinct.tolist())
-        joined = (pattern.format(spelling[verb], spelling[word]).strip() for verb, word in pairs)
-        lemma[rows] = self.tokens.lemmas.add(joined)[inverse]
-        return lemma

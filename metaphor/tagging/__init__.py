@@ -1,0 +1,1 @@
+"""The trained tagger: which words are metaphors, from what source, and about what."""
