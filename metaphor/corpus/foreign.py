@@ -25,6 +25,8 @@ _NOT_LANGUAGE = re.compile(
     r"(?<!\S)[^\s\d@/]*+[\d@/]\S*"
     r"|[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]"
 )
+# "Lorem ipsum", which stands in for licensed text, is not Latin. Only it has these words.
+_FILLER = re.compile(r"(?i)\b(lorem|amet|adipiscing|consectetur|pellentesque|phasellus)\b")
 
 
 def language_of(text: str, lang: str) -> str:
@@ -59,6 +61,8 @@ def _identify(sample: Callable[[int, int], str], lang: str) -> str:
         shares = [(code.partition("-")[0], percent / 100) for _, code, percent, _ in found]
         if any(code == lang and share >= _LEAST_OWN for code, share in shares):
             return lang
+    if shares[0][0] == "la" and _FILLER.search(text):
+        return UNKNOWN
     enough = 2 * len(text) > len(whole) and len("".join(set(text.split()))) >= _FEWEST_LETTERS
     return shares[0][0] if reliable and enough and shares[0][0] in _names() else UNKNOWN
 

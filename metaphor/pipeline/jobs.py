@@ -156,7 +156,7 @@ def _listed_nouns(settings: Settings) -> list[str] | None:
     url = paths.absolute(settings.nouns.source)
     if MARKER in paths.names_in(url) or ("@" in url and not paths.is_file(url)):
         return most_frequent([StoredRun.open(url).read("nouns")], settings.nouns.count)
-    return read_word_list(url, settings.metadata_encoding)
+    return read_word_list(url, settings.metadata_encoding, settings.lang)
 
 
 def _balance(settings: Settings) -> StoredRun | None:

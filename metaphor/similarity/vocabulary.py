@@ -24,9 +24,9 @@ def most_frequent(frequencies: Iterable[pa.Table], count: int) -> list[str]:
     return list(ranked["noun"][:count].to_pylist())
 
 
-def read_word_list(url: str, encoding: str) -> list[str]:
+def read_word_list(url: str, encoding: str, lang: str = "") -> list[str]:
     """The first column of a file with a word on each line."""
-    with open_text(url, encoding, option="--set metadata_encoding=") as file:
+    with open_text(url, encoding, option="--set metadata_encoding=", lang=lang) as file:
         words = [normalise(re.split(r"[\t,;]", line)[0].strip(' "\n')) for line in file]
     words = [word for word in words if word and not word.startswith("#")]
     words = words[1:] if words and words[0] in _HEADERS else words

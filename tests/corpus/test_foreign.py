@@ -41,6 +41,12 @@ def test_what_cannot_be_identified_is_not_foreign():
     assert language_of("n1 v2 noun17 verb3 " * 50, "en") == language_of(TEXTS["de"], "gmh") == ""
 
 
+def test_filler_is_no_language_but_latin_is():
+    latin = "Nautae in portu ventum exspectabant, neque quisquam naves redituras esse credebat."
+    assert language_of(latin, "en") == "la"
+    assert language_of(f"Lorem ipsum. {latin}", "en") == ""
+
+
 def test_parsed_text_in_another_language_stops_the_run(extract, tmp_path):
     path = parsed(tmp_path / "a.conllu", {"a": TEXTS["en"]})
     with pytest.raises(MetaphorError, match=r"in English, not in Russian.*Give --lang en"):

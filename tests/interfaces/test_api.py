@@ -30,7 +30,7 @@ def test_a_level_holds_every_noun_once(modelless):
 def test_every_stored_table_can_be_read(planted):
     run = planted.run
     names = {name for stage in run.manifest["stages"].values() for name in stage["tables"]}
-    assert {name for name in names if run.table(name).empty} == {"skipped", "duplicates"}
+    assert {name for name in names if run.table(name).empty} == {"skipped", "duplicates", "foreign"}
 
 
 @pytest.mark.parametrize(
