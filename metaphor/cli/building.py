@@ -92,7 +92,10 @@ def run(
         bool, typer.Option("--no-sentences", help="Leave the sentences out of the report.")
     ] = False,
     until: Annotated[
-        str, typer.Option(metavar="STAGE", help="Stop after extract, similarity or concepts.")
+        str,
+        typer.Option(
+            metavar="STAGE", help="Stop after extract, similarity, concepts or expressions."
+        ),
     ] = "mappings",
     changes: Set = None,
 ) -> None:

@@ -39,7 +39,7 @@ from metaphor.store.reader import StoredRun
 from metaphor.store.stage import tally
 from metaphor.store.tidying import tidy
 
-STAGES = ("extract", "similarity", "concepts", "mappings")
+STAGES = ("extract", "similarity", "concepts", "expressions", "mappings")
 
 
 def parse(
@@ -68,10 +68,14 @@ def run(
     spark: Spark | None = None,
     say: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
-    """`until` is the last of STAGES to bring up to date."""
+    """`until` is the last of STAGES to bring up to date. Expressions need only the counts."""
     if until not in STAGES:
         raise MetaphorError(f"There is no stage '{until}'. Choose from {', '.join(STAGES)}.")
     started, folder = time.perf_counter(), RunFolder(out)
+    tagging, modelling = (
+        until in ("expressions", "mappings"),
+        until not in ("extract", "expressions"),
+    )
     with ExitStack() as stack:
         # A run that exists records a failure for `status`. A new folder waits for good input.
         exists = MARKER in paths.names_in(folder.url)
@@ -84,7 +88,7 @@ def run(
         urls = rerun.setting_paths(settings)
         if previous:
             rerun.keep_spellings(recorded, urls, previous)
-        if until != "extract":
+        if modelling:
             balance, frozen = _balance(settings), frozen_run(folder, recorded)
             if not frozen:
                 nouns = len(settings.nouns.words) + len(listed or range(settings.nouns.count))
@@ -106,8 +110,8 @@ def run(
         record_listing(update, inputs.files, settings)
         words = [*settings.nouns.words, *(listed or ())]
         with spark or Spark(settings.spark) as tasks:
-            counts = read_corpus(update, inputs.files, settings, words, metadata, tasks)
-        if until != "extract":
+            counts = read_corpus(update, inputs.files, settings, words, metadata, tasks, tagging)
+        if modelling:
             with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
                 if frozen:
                     recount(update, counts, settings, frozen, balance)

@@ -1,4 +1,4 @@
-"""The stages that read the corpus: parse, extract and documents."""
+"""The stages that read the corpus: parse, extract, documents and expressions."""
 
 import dataclasses
 import json
@@ -26,6 +26,7 @@ from metaphor.settings import Settings
 from metaphor.similarity.vocabulary import multiword_terms
 from metaphor.store.receipts import receipt_path
 from metaphor.store.stage import Stage, tally
+from metaphor.tagging.job import tag_corpus, tagging_key
 
 _DOCUMENTS_VERSION = 2
 
@@ -54,8 +55,9 @@ def read_corpus(
     words: Sequence[str],
     metadata: Sheet | None,
     spark: Spark,
+    tagging: bool,
 ) -> Stage:
-    """Bring the counts up to date, and return their stage."""
+    """Bring the counts up to date, and the expressions if `tagging`, return the former."""
     recipe, options = recipe_for(settings, words), settings.extract
     parsed = [file for file in files if file.kind not in RAW_KINDS]
     if raw := [file for file in files if file.kind in RAW_KINDS]:
@@ -84,6 +86,12 @@ def read_corpus(
     content = metadata and (metadata.header, metadata.rows)
     depends_on = _DOCUMENTS_VERSION, counts.key, content, folders, conventions
     update.stage("documents", depends_on, build_documents)
+    if tagging:
+        update.stage(
+            "expressions",
+            (tagging_key(), counts.key),
+            lambda stage: tag_corpus(stage, update.so_far, parsed, recipe, spark),
+        )
     return counts
 
 
