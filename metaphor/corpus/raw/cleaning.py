@@ -101,9 +101,11 @@ def _join_broken_words(text: str, lang: str) -> str:
             return "- "
         if f"{first}-{second}".lower() in hyphenated() or (second.istitle() and len(second) > 1):
             return "-"
+        if before[1] and _is_known(first, lang) and _is_known(second, lang):  # day-to-day
+            return "-"
         if is_word or (spoken.joints and not first.isupper()):
             return ""
-        is_start = before[1] or first.lower() in spoken.prefixes or _is_known(first, lang)
+        is_start = first.lower() in spoken.prefixes or _is_known(first, lang)
         return "-" if is_start and _is_known(second, lang) else ""
 
     return _LINE_END_HYPHEN.sub(joint, text)

@@ -46,9 +46,13 @@ def running_text(pages: list[list[Line]], is_kept: Callable[[str], bool]) -> str
     previous: Line | None = None
     for lines, gap in zip(_without_running_heads(pages, marginal, is_kept), gaps, strict=True):
         for number, line in enumerate(lines):
-            apart = previous and (
-                (number and line.place - previous.place > gap)
-                or max(line.size, previous.size) > _WIDE * min(line.size, previous.size)
+            apart = (
+                previous
+                and not previous.text.endswith("-")
+                and (
+                    (number and line.place - previous.place > gap)
+                    or max(line.size, previous.size) > _WIDE * min(line.size, previous.size)
+                )
             )
             parts += ["\n\n" if apart else "\n", line.text]
             previous = line
@@ -101,7 +105,7 @@ def _in_margins(lines: list[Line], wide: float) -> Iterator[Line]:
     for inward in ordered, ordered[::-1]:
         edge = inward[:_MOST_LINES]
         gaps = [abs(a.place - b.place) for a, b in pairwise(inward[: _MOST_LINES + 1])]
-        apart = max((count for count, gap in enumerate(gaps, 1) if gap > wide), default=0)
+        apart = min((count for count, gap in enumerate(gaps, 1) if gap > wide), default=0)
         for count, line in enumerate(edge):
             depth = min(line.place, 1 - line.place)
             numbered = not count and _PAGE_NUMBER.fullmatch(line.text)

@@ -19,6 +19,7 @@ CLEAN = {
         ("en", "We eradi-\r\n  cate self-\nesteem.", "We eradicate self-esteem."),
         ("en", "Co-operation is co-\noperation.", "Co-operation is co-operation."),
         ("en", "The Anglo-\nSaxon pre-\nand post-war era", "The Anglo-Saxon pre- and post-war era"),
+        ("en", "day-to-\nday, he said-\n\nThen", "day-to-day, he said-\n\nThen"),
         ("en", "A thous-\nand men paused -\nand left.", "A thousand men paused -\nand left."),
         ("en", "in\xadfla\xad\ntion and in¬\nflation", "inflation and inflation"),
         ("en", "The ﬁre of paſſion", "The fire of passion"),
