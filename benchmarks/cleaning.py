@@ -10,10 +10,11 @@ from dataclasses import replace
 from itertools import islice
 
 from metaphor.corpus.inputs import find_inputs
-from metaphor.corpus.raw.annotate import annotator, choose_model
+from metaphor.corpus.raw.annotate import annotator
 from metaphor.corpus.raw.cleaning import clean
 from metaphor.corpus.raw.documents import read_documents
 from metaphor.corpus.raw.exports import split_export
+from metaphor.corpus.raw.parser.models import choose_model
 
 _DOCUMENTS, _CHARACTERS = 20, 20_000
 _READINGS = 2  # one to list the documents, and one to parse them

@@ -1,4 +1,5 @@
-# Update a run in S3 every night, in one pod. Build the image from docker/Dockerfile.
+# Update a run in S3 every night, in one pod. Build the image from docker/Dockerfile, push it to
+# your own registry, and put its name and tag in `image`.
 apiVersion: batch/v1
 kind: CronJob
 metadata:
@@ -6,8 +7,11 @@ metadata:
 spec:
   schedule: "17 2 * * *"
   concurrencyPolicy: Forbid  # Two at once would be safe, but would do the same work.
+  startingDeadlineSeconds: 3600
   jobTemplate:
     spec:
+      # A pod that hangs, or never starts, ends before the next night. Finished work is kept.
+      activeDeadlineSeconds: 79200
       backoffLimit: 3
       podFailurePolicy:
         rules:
@@ -20,7 +24,7 @@ spec:
           securityContext: { runAsNonRoot: true, fsGroup: 57439 }
           containers:
             - name: metaphor
-              image: metaphor
+              image: registry.invalid/metaphor:0.3.0  # A bare name would come from a public hub.
               command: [metaphor, run, "s3://corpora/news", --lang, en, --out, "s3://runs/news"]
               envFrom:
                 - secretRef: { name: s3-keys }  # AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, ...

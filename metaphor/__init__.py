@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from metaphor.report.plots import plot
     from metaphor.similarity.divergence import jensen_shannon
 
+__version__ = "0.3.0"
 __all__ = [
     "MetaphorError",
     "Run",

@@ -7,6 +7,8 @@ import pytest
 import metaphor
 from metaphor.runtime.spark import Spark
 
+pytest_plugins = ["tests.support.no_skips"]
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--kills", type=int, default=2, help="how often the fault suite kills a run")

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from metaphor import __version__
 from metaphor.cli import asking, building, checking, clusterers, keeping, research, study
 
 app = typer.Typer(
@@ -14,7 +15,14 @@ app = typer.Typer(
 )
 
 for panel, commands in {
-    "Make a run": (building.demo, building.run, building.parse, building.extract, building.inspect),
+    "Make a run": (
+        building.demo,
+        building.run,
+        building.parse,
+        building.extract,
+        building.inspect,
+        building.install,
+    ),
     "Ask it": (
         asking.report,
         asking.mappings,
@@ -42,9 +50,7 @@ app.add_typer(study.app, name="study", rich_help_panel="Check it")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"metaphor {version('metaphor')}")
+        print(f"metaphor {__version__}")
         raise typer.Exit
 
 

@@ -226,6 +226,19 @@ def inspect(
         print()
 
 
+def install(
+    lang: Annotated[str, typer.Argument(metavar="LANG", help="en, de, es, ru, fr, it, nl or pt.")],
+    channel: Annotated[str, typer.Option(help="The conda channel, or a mirror.")] = "conda-forge",
+) -> None:
+    """Download the parser for a language's raw text, into this Python environment."""
+    from metaphor.corpus.raw.parser.models import install_model
+    from metaphor.runtime.progress import progress
+
+    with progress("Installing the parser"):
+        installed = install_model(lang.lower(), channel)
+    note(f"{installed} is installed.")
+
+
 def _in_all(row: dict[str, Any]) -> str:
     more = "" if row["read_whole"] else " or more"
     if row["files"] == 1:

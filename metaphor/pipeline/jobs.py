@@ -46,16 +46,18 @@ def parse(
     arguments: Sequence[paths.PathLike], out: paths.PathLike, settings: Settings
 ) -> dict[str, Any]:
     folder = paths.absolute(out)
-    inputs = find_inputs(arguments, settings.encoding, [folder], options=RawOptions.of(settings))
-    raw = [file for file in inputs.files if file.kind in RAW_KINDS]
-    for file in inputs.files:
-        if file.kind not in RAW_KINDS:
-            inputs.passed_over[paths.shown(file.url)] = "parsed already"
-    if not raw:
-        raise MetaphorError("The input is parsed already. Give it to `metaphor run`.")
-    if paths.is_file(folder):
-        raise MetaphorError(f"{paths.shown(folder)} is a file. Give --out a folder.")
     with Spark(settings.spark) as spark:
+        inputs = find_inputs(
+            arguments, settings.encoding, [folder], options=RawOptions.of(settings)
+        )
+        raw = [file for file in inputs.files if file.kind in RAW_KINDS]
+        for file in inputs.files:
+            if file.kind not in RAW_KINDS:
+                inputs.passed_over[paths.shown(file.url)] = "parsed already"
+        if not raw:
+            raise MetaphorError("The input is parsed already. Give it to `metaphor run`.")
+        if paths.is_file(folder):
+            raise MetaphorError(f"{paths.shown(folder)} is a file. Give --out a folder.")
         result = parse_into_folder(raw, folder, settings, spark)
     return parse_counters(result) | {"passed_over": _passed_over(inputs)}
 
@@ -77,6 +79,7 @@ def run(
         until not in ("extract", "expressions"),
     )
     with ExitStack() as stack:
+        tasks = stack.enter_context(spark or Spark(settings.spark))
         # A run that exists records a failure for `status`. A new folder waits for good input.
         exists = MARKER in paths.names_in(folder.url)
         note = stack.enter_context(announced(folder)) if exists else ""
@@ -109,8 +112,8 @@ def run(
         update = Update(folder, previous, description)
         record_listing(update, inputs.files, settings)
         words = [*settings.nouns.words, *(listed or ())]
-        with spark or Spark(settings.spark) as tasks:
-            counts = read_corpus(update, inputs.files, settings, words, metadata, tasks, tagging)
+        counts = read_corpus(update, inputs.files, settings, words, metadata, tasks, tagging)
+        tasks.stop()  # The other stages need no executor.
         if modelling:
             with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
                 if frozen:

@@ -14,7 +14,7 @@ from metaphor.corpus.joining import Named
 from metaphor.corpus.metadata import documents_table
 from metaphor.corpus.parsed.layouts import known_layouts
 from metaphor.corpus.raw import parsing
-from metaphor.corpus.raw.annotate import choose_model
+from metaphor.corpus.raw.parser.models import choose_model
 from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.counting.job import extract

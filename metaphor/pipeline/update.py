@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from metaphor import __version__
 from metaphor.errors import UnavailableError
 from metaphor.pipeline.changes import changes_between
 from metaphor.store import paths, receipts
@@ -14,7 +15,9 @@ from metaphor.store.folder import RunFolder, files_of
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-_LIBRARIES = "metaphor pyspark dask numpy scipy numba pyarrow spacy scikit-learn simplemma".split()
+_LIBRARIES = (
+    "pyspark dask numpy scipy numba pyarrow spacy onnxruntime scikit-learn simplemma".split()
+)
 
 
 class Update:
@@ -83,7 +86,7 @@ class Update:
 
 
 def _versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
+    versions = {"python": platform.python_version(), "metaphor": __version__}
     for library in _LIBRARIES:
         try:
             versions[library] = importlib.metadata.version(library)

@@ -1,7 +1,6 @@
 """What this process may use of the machine."""
 
-import os
-
+import psutil
 from dask.system import cpu_count
 
 
@@ -12,7 +11,7 @@ def cores() -> int:
 
 def memory() -> int:
     """Usable memory in bytes, within any container limit."""
-    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    physical = int(psutil.virtual_memory().total)
     try:
         with open("/sys/fs/cgroup/memory.max") as limit:
             return min(physical, int(limit.read()))

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from metaphor.errors import MetaphorError, UnavailableError
 from metaphor.store.paths import shown
@@ -30,6 +31,15 @@ def dask_scheduler(address: str | None, patience: float) -> Iterator[None]:
             client.wait_for_workers(1, patience)
         except TimeoutError:
             raise UnavailableError(f"{name} has no workers.") from None
+        # The scheduler unpacks the graph, so it imports what the workers do.
+        for who, run in ("lacks", client.run_on_scheduler), ("has workers that lack", client.run):
+            try:
+                run(import_module, "metaphor.runtime.compiled")
+            except ModuleNotFoundError as error:
+                raise MetaphorError(
+                    f"{name} {who} {error.name}. Install the package with its dependencies for "
+                    "the scheduler and for every worker."
+                ) from None
         try:
             yield
         except (KilledWorker, FutureCancelledError) as error:

@@ -1,7 +1,7 @@
 """Running tasks on Spark.
 
 Tasks read and write their own files and return small receipts, so no data crosses the JVM
-and a bare SparkContext is enough. It starts only when a task has to run.
+and a bare SparkContext is enough. It starts only when a task has to run, except on YARN.
 """
 
 from __future__ import annotations
@@ -53,6 +53,9 @@ class Spark:
         self._ours = False
 
     def __enter__(self) -> Self:
+        # In cluster mode YARN fails a job that has no context after 100 seconds, or ends without.
+        if {"SPARK_YARN_STAGING_DIR", "PYSPARK_GATEWAY_PORT"} <= os.environ.keys():
+            _ = self.context
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -211,11 +214,11 @@ def _start_local(options: dict[str, str]) -> SparkContext:
 
 
 def _require_java() -> None:
-    beside_python = os.path.join(sys.prefix, "lib", "jvm")
+    beside_python = os.path.join(sys.prefix, "Library" * (os.name == "nt"), "lib", "jvm")
     if "JAVA_HOME" not in os.environ and os.path.isdir(beside_python):
         os.environ["JAVA_HOME"] = beside_python  # A conda environment that was not activated.
     if "JAVA_HOME" not in os.environ and not shutil.which("java"):
         raise MetaphorError(
             "Spark needs Java 17 or 21, and none was found. Run the command through `pixi run`, "
-            "or install Java (for example `apt install openjdk-17-jre-headless`)."
+            "or install Java (for example from https://adoptium.net)."
         )

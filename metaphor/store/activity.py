@@ -80,10 +80,6 @@ def _machine() -> str:
 
 
 def _has_exited(note: dict[str, Any]) -> bool:
-    if note.get("machine") != _machine() or os.name != "posix":
-        return False
-    try:
-        os.kill(note["process"], 0)
-    except OSError as error:
-        return isinstance(error, ProcessLookupError)
-    return False
+    from psutil import pid_exists
+
+    return note.get("machine") == _machine() and not pid_exists(note["process"])

@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import stat
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -26,21 +27,22 @@ Result = TypeVar("Result")
 
 # What each file system calls the value that changes when a file does.
 _VERSION_FIELDS = ("ETag", "mtime", "modificationTime", "LastModified", "created")
+_FILE_SCHEME = re.compile(r"^file://(/(?=[A-Za-z]:))?")
 _READ_AHEAD = 1 << 20
 _REQUESTS_AT_ONCE = 10
 
 
 def absolute(path: PathLike) -> str:
-    """A spelling of the path that means the same on an executor."""
-    text = os.fspath(path).removeprefix("file://")
-    scheme, remote, rest = text.partition("://")
-    if remote:
+    """A spelling of the path that means the same on an executor. Its parts are joined by "/"."""
+    text = _FILE_SCHEME.sub("", os.fspath(path))
+    if is_remote(text):
+        scheme, _, rest = text.partition("://")
         return f"{scheme.lower().replace('s3a', 's3')}://{rest}".rstrip("/")
-    return os.path.abspath(os.path.expanduser(text))
+    return os.path.abspath(os.path.expanduser(text)).replace(os.path.sep, "/")
 
 
 def is_remote(url: str) -> bool:
-    return "://" in url
+    return url.find("://") > 1  # One letter is a drive, as in C://corpus.
 
 
 @contextmanager
@@ -131,7 +133,8 @@ def replace_bytes(url: str, data: bytes) -> None:
 def make_durable(url: str) -> None:
     """Wait until a local file would outlive a power cut. A remote one does once it is written."""
     if not is_remote(url):
-        with open(url, "rb") as file:
+        # Windows syncs only a writable handle. Elsewhere the file may be an executor's own.
+        with open(url, "r+b" if os.name == "nt" else "rb") as file:
             os.fsync(file.fileno())
 
 

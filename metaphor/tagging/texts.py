@@ -9,8 +9,9 @@ from metaphor.corpus.languages import language
 from metaphor.corpus.parsed.columns import read_columns
 from metaphor.corpus.parsed.layouts import known_layouts
 from metaphor.corpus.parsed.schemes import schemes
-from metaphor.corpus.raw.annotate import annotator, choose_model
+from metaphor.corpus.raw.annotate import annotator
 from metaphor.corpus.raw.documents import Document
+from metaphor.corpus.raw.parser.models import choose_model
 from metaphor.corpus.spelling import Spelling
 from metaphor.counting.analysed import analyse
 from metaphor.tagging.sentences import read_sentences

@@ -7,8 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 import spacy
+import yaml
 
 import metaphor
+from metaphor.runtime.scheduler import dask_scheduler
 from tests.support import daemons
 from tests.support.corpora import spelled, write
 from tests.support.results import assert_same, content
@@ -16,18 +18,16 @@ from tests.support.results import assert_same, content
 
 @pytest.fixture
 def bare_python(tmp_path):
-    """Options that give executors a Python with every dependency, but without this package."""
+    """A Python with every dependency, but without this package or the English model."""
     libraries = tmp_path / "libraries"
     libraries.mkdir()
     for entry in Path(sysconfig.get_path("purelib")).iterdir():
         if not entry.name.startswith(("metaphor", "en_core_web")):
             (libraries / entry.name).symlink_to(entry)
-    script = f'#!/bin/sh\nPYTHONPATH="$PYTHONPATH:{libraries}" exec "{sys.executable}" -S "$@"\n'
-    write(tmp_path / "python", script).chmod(0o755)
-    return [
-        f"--conf=spark.pyspark.python={tmp_path / 'python'}",
-        f"--conf=spark.pyspark.driver.python={sys.executable}",
-    ]
+    given = "$(echo $PYTHONPATH | tr : '\\n' | grep '[.]zip$' | paste -sd:)"  # by Spark
+    script = f'#!/bin/sh\nPYTHONPATH="{given}:{libraries}" exec "{sys.executable}" -S "$@"\n'
+    write(tmp_path / "bin/python", script).chmod(0o755)
+    return tmp_path / "bin/python"
 
 
 def test_spark_and_dask_and_s3_together_give_the_local_result(
@@ -77,15 +77,56 @@ def test_the_package_and_a_model_can_be_shipped_to_executors(
     model = spacy.load("en_core_web_sm").path
     # The driver reads only the version, so the executors cannot be using its copy.
     write(tmp_path / "my-model/meta.json", (model / "meta.json").read_text())
-    with spark_cluster.submit(tmp_path / "log", "parse", *arguments, options=bare_python) as job:
+    bare = [
+        f"--conf=spark.pyspark.python={bare_python}",
+        f"--conf=spark.pyspark.driver.python={sys.executable}",
+    ]
+    with spark_cluster.submit(tmp_path / "log", "parse", *arguments, options=bare) as job:
         assert "Spark's executors lack metaphor" in job.ends_with(2)
 
     package = shutil.make_archive(tmp_path / "metaphor", "zip", daemons.ROOT, "metaphor")
     archive = shutil.make_archive(tmp_path / "model", "zip", model)
-    options = [*bare_python, "--py-files", package, "--archives", f"{archive}#my-model"]
+    options = [*bare, "--py-files", package, "--archives", f"{archive}#my-model"]
     with spark_cluster.submit(tmp_path / "log", "parse", *arguments, options=options) as job:
         job.ends_with(0)
     assert "house dobj build" in spelled(extract(tmp_path / "parsed"))
+
+
+def test_a_driver_that_has_only_the_zip_writes_the_report(growing, bare_python, tmp_path):
+    out = growing.copy_of_old_run(tmp_path / "run")
+    (out / "report.html").unlink()
+    package = shutil.make_archive(tmp_path / "metaphor", "zip", daemons.ROOT, "metaphor")
+    line = [bare_python, daemons.ROOT / "jobs/run.py", growing.old, "--out", out, *growing.options]
+    line += ["--set", "extract.max_broken=0.2"]  # a new result, with no task to run
+    with daemons.Process(line, tmp_path / "log", PYTHONPATH=package) as job:
+        job.ends_with(0)
+    manifest = metaphor.open(out).manifest
+    assert (manifest["number"], manifest["versions"]["metaphor"]) == (2, metaphor.__version__)
+    assert (out / "report.html").exists()
+
+
+def test_on_yarn_even_a_job_with_nothing_to_do_makes_a_context(growing, tmp_path):
+    """YARN's application master passes this variable to the driver, and waits for a context."""
+    arguments = growing.old, "--out", growing.copy_of_old_run(tmp_path / "run"), *growing.options
+    with daemons.spark_submit(
+        tmp_path / "log", "local[1]", "run", *arguments, SPARK_YARN_STAGING_DIR=tmp_path
+    ) as job:
+        output = job.ends_with(0)
+    assert output.count("Submitted application") == 1 and "Counting" not in output
+
+
+def test_a_dask_scheduler_without_the_package_is_named(bare_python, tmp_path):
+    address = f"tcp://127.0.0.1:{(port := daemons.free_ports())}"
+    line = [bare_python, "-m", "distributed.cli.dask_scheduler", "--host", address]
+    line += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with (
+        daemons.Process(line, tmp_path / "log"),
+        daemons.service(tmp_path / "worker", "dask-worker", address),
+    ):
+        daemons.wait_for(lambda: daemons.listening(port))
+        lacks = pytest.raises(metaphor.MetaphorError, match=f"{address} lacks metaphor")
+        with lacks, dask_scheduler(address, 60):
+            pass
 
 
 def test_a_dask_scheduler_that_is_down_is_worth_a_retry(growing, command, in_process, tmp_path):
@@ -126,3 +167,11 @@ def test_the_compose_file_is_valid_and_starts_what_the_tests_start(tmp_path):
     for name in "s3", "spark-master", "spark-worker", "dask-scheduler", "dask-worker":
         assert f"start {name}" in commands
     assert not any(service.get("ports") for service in services.values())
+
+
+def test_the_nightly_job_pulls_no_strangers_image_and_ends_before_the_next():
+    job = yaml.safe_load((daemons.ROOT / "conf/cronjob.yaml").read_text())["spec"]["jobTemplate"]
+    (container,) = job["spec"]["template"]["spec"]["containers"]
+    registry, _, image = container["image"].partition("/")
+    assert registry.endswith(".invalid") and image == f"metaphor:{metaphor.__version__}"
+    assert job["spec"]["activeDeadlineSeconds"] < 24 * 3600

@@ -149,13 +149,13 @@ def test_the_disk_fills(growing, in_process, tmp_path, room):
     assert_recovers(growing, tmp_path / "run")
 
 
-@pytest.mark.parametrize("writing", ["occurrences.parquet", "/manifests/0"])
-def test_the_s3_server_stops_in_mid_write(
-    growing, in_process, s3, s3_server, tmp_path, request, writing
-):
-    if "manifests" in writing and request.config.getoption("--kills") < 30:
-        pytest.skip("part of the long form")
+def pytest_generate_tests(metafunc):
+    if "writing" in metafunc.fixturenames:
+        long_form = metafunc.config.getoption("--kills") >= 30
+        metafunc.parametrize("writing", ["occurrences.parquet", "/manifests/0"][: 1 + long_form])
 
+
+def test_the_s3_server_stops_in_mid_write(growing, in_process, s3, s3_server, tmp_path, writing):
     def stop(_, method, path):
         if method == "PUT" and writing in path:
             s3_server.server.kill()

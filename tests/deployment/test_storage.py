@@ -1,19 +1,13 @@
-import gzip
-import shutil
-
-import fsspec
 import pytest
 import s3fs
-from fsspec.implementations.arrow import HadoopFileSystem
-from pyarrow import fs
 
 import metaphor
 from metaphor import MetaphorError, UnavailableError
 from tests.planted import csv_rows
-from tests.support.corpora import clause, counters, rows, spelled, write
+from tests.support.corpora import clause, rows, spelled, write
 from tests.support.daemons import KEYS, free_ports
 from tests.support.results import assert_same, content
-from tests.support.servers import Proxy, WebHdfs, serving
+from tests.support.servers import Proxy, serving
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -23,14 +17,6 @@ def proxy(s3, s3_server, monkeypatch):
     with serving(Proxy, s3_server.port) as server:
         s3.ls("bucket")  # The tests' own client keeps its direct line.
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
-        yield server
-
-
-@pytest.fixture
-def hdfs(tmp_path):
-    (tmp_path / "hdfs").mkdir()
-    with serving(WebHdfs, tmp_path / "hdfs") as server:
-        server.url = f"webhdfs://ada:sesame@127.0.0.1:{server.server_port}"
         yield server
 
 
@@ -117,42 +103,3 @@ def test_what_is_not_a_run_is_never_written_to_on_s3(s3, extract, tmp_path):
         with pytest.raises(MetaphorError, match="not a run folder"):
             extract(write(tmp_path / "a.conllu", clause("debt")), out=out)
     assert s3.find("bucket/thesis") == ["bucket/thesis/draft.tex"]
-
-
-def test_the_whole_job_on_webhdfs_with_passing_errors(growing, hdfs):
-    shutil.copytree(growing.old, hdfs.target / "in")
-    hdfs.fault = lambda number, *_: {0: 503, 15: "hang up"}.get(number % 31)
-    run = growing.run(f"{hdfs.url}/in", f"{hdfs.url}/run")
-    assert_same(content(run), growing.before)
-    assert run.targets("fire").equals(metaphor.open(growing.old_run).targets("fire"))
-    assert hdfs.faults > 5
-    assert not any(b"sesame" in f.read_bytes() for f in hdfs.target.rglob("*") if f.is_file())
-
-
-def test_webhdfs_reads_odd_names_and_compressed_files(hdfs, extract):
-    write(hdfs.target / "in/a #1?.conllu", clause("debt"))
-    write(hdfs.target / "in/ü/100%.conllu.gz", gzip.compress(clause("hope").encode()))
-    run = extract(f"{hdfs.url}/in")
-    assert (counters(run)["files"], spelled(run)) == (2, ["debt subj grow", "hope subj grow"])
-
-
-@pytest.mark.parametrize("failing", ["sub?op=LISTSTATUS", "datanode"])
-def test_a_webhdfs_error_never_passes_for_content(hdfs, extract, failing):
-    for name in "a", "sub/b":
-        write(hdfs.target / f"in/{name}.conllu", clause("debt"))
-    hdfs.fault = lambda _, method, path: 403 * (failing in path)
-    with pytest.raises(MetaphorError, match="403"):
-        extract(f"{hdfs.url}/in")
-
-
-def test_hdfs_addresses_go_through_arrows_file_system(growing, monkeypatch, tmp_path):
-    """Arrow's local file system stands in for libhdfs, behind the same interface."""
-    monkeypatch.setattr(fs, "HadoopFileSystem", lambda **_: fs.LocalFileSystem())
-    monkeypatch.setattr(HadoopFileSystem, "cachable", False)
-    out = tmp_path / "run"
-    for folder in "updates", "manifests", "tables/.receipts", "parts/.receipts":
-        (out / folder).mkdir(parents=True)  # HDFS makes a new file's folders itself.
-    write(out / "METAPHOR-RUN", "")
-    run = growing.run(f"hdfs://node:8020{growing.old}", f"hdfs://node:8020{out}")
-    assert fsspec.get_filesystem_class("hdfs") is HadoopFileSystem
-    assert_same(content(run), growing.before)

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import importlib.metadata
-import importlib.util
 import json
-import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
@@ -23,31 +20,6 @@ if TYPE_CHECKING:
 _LONGEST_PASSAGE = 6000  # characters; the parser's memory grows with a passage
 _BATCH = 12_000  # characters; small enough for the network's activations to stay in cache
 _COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SPACY"]
-
-
-def choose_model(lang: str, model: str | None) -> tuple[str, str]:
-    """The name and version of the spaCy model to use, checked without loading it."""
-    name = model or language(lang).model
-    if not name:
-        raise MetaphorError(
-            f"No parser is set for the language '{lang}'. Name a spaCy model with --model "
-            "(see https://spacy.io/models), or bring text that is already parsed."
-        )
-    if importlib.util.find_spec("spacy") is None:
-        raise MetaphorError(
-            "Raw text needs spaCy. In the project's folder, run: pip install '.[parse]'"
-        )
-    if os.path.isfile(meta := os.path.join(name, "meta.json")):
-        with open(meta, encoding="utf-8") as file:
-            return os.path.abspath(name), str(json.load(file).get("version"))
-    try:
-        return name, importlib.metadata.version(name)
-    except importlib.metadata.PackageNotFoundError:
-        prefix = "pixi run " if "PIXI_PROJECT_ROOT" in os.environ else ""
-        raise MetaphorError(
-            f"The spaCy model {name} is not installed. Install it with:\n"
-            f"  {prefix}python -m spacy download {name}"
-        ) from None
 
 
 def passages(text: str) -> Iterator[str]:

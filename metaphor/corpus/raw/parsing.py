@@ -19,8 +19,9 @@ import pyarrow as pa
 from metaphor.corpus.foreign import foreign_documents, language_of, name_of
 from metaphor.corpus.inputs import InputFile, no_longer_readable
 from metaphor.corpus.naming import INPUT_FOLDER
-from metaphor.corpus.raw.annotate import annotator, choose_model
+from metaphor.corpus.raw.annotate import annotator
 from metaphor.corpus.raw.documents import Document, read_documents
+from metaphor.corpus.raw.parser.models import choose_model
 from metaphor.corpus.streams import open_text
 from metaphor.errors import MetaphorError
 from metaphor.runtime.spark import Spark, shipped

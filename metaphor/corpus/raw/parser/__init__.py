@@ -1,0 +1,1 @@
+"""spaCy's models: finding them, and running their weights faster than spaCy does."""
