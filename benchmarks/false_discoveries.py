@@ -11,20 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from metaphor.analysis.comparison import compare_groups
-from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.expressions import Selection
 from metaphor.analysis.tally import Tally
 from metaphor.analysis.trends import Timeline
 from metaphor.analysis.units import units_of
-from metaphor.mappings.questions import Questions
-from metaphor.store.reader import StoredRun
+from metaphor.api.results import Tables
 
 
 def main(run: str, field: str, unit: str = "", trials: str = "100") -> None:
-    questions = Questions(StoredRun.open(run), lambda _: None)
-    expressions, documents = Expressions(questions), questions.documents
-    found = expressions.find(Selection())
-    expressions.find = lambda _: found  # The hits are the same in every trial.
-    units = units_of(questions, unit or None, field)
+    expressions = Tables.open(run, lambda _: None).expressions
+    documents, tally = expressions.documents, Tally(expressions, expressions.select(Selection()))
+    units = units_of(documents, unit or None, field)
     _, first, of_document = np.unique(units.codes, return_index=True, return_inverse=True)
     labels, table = documents.column(field).take(first), documents.table
     random, reported = np.random.default_rng(0), 0
@@ -32,9 +29,9 @@ def main(run: str, field: str, unit: str = "", trials: str = "100") -> None:
         dealt = labels.take(random.permutation(len(labels))[of_document])
         documents.table = table.append_column("dealt", pa.array(dealt.to_pylist()))
         if field == "year":
-            rows = Timeline(Tally(expressions, found), Selection(), "dealt", units.field).movers()
+            rows = Timeline(tally, Selection(), "dealt", units.field).movers(top=1)
         else:
-            rows = compare_groups(expressions, Selection(), "dealt", units.field)
+            rows = compare_groups(expressions, Selection(), "dealt", units.field, top=1)
         reported += len(rows) > 0
     print(f"{field}, dealt by {units.field}: {reported} of {trials} trials reported something")
 

@@ -1,1 +1,1 @@
-"""Who uses which metaphors, and when: tagged expressions, and statistics on them."""
+"""Select expressions, apply the researcher's judgement once, and group them."""

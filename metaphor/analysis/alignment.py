@@ -2,50 +2,45 @@
 
 import numpy as np
 
-from metaphor.arrays import Floats
+from metaphor.analysis.expressions import Expressions
 from metaphor.corpus.sheets import read_sheet
 from metaphor.errors import MetaphorError
-from metaphor.mappings import models
-from metaphor.mappings.lexicon import centred
-from metaphor.mappings.questions import Questions
 from metaphor.store import paths
 from metaphor.text import normalise
+from metaphor.vectors import pretrained
 
-_LEAST_LIKENESS = 0.55
+_LEAST_LIKENESS = 0.55  # Below it, the nearest word is seldom a translation.
+_NEIGHBOURS = 10
 
 
 def translations(
-    first: Questions, second: Questions, dictionary: paths.PathLike | None
+    first: Expressions, second: Expressions, dictionary: paths.PathLike | None
 ) -> dict[str, str]:
     """For each noun of the second run that has one, its counterpart in the first."""
-    langs = [run.run.settings["lang"] for run in (first, second)]
-    listed = _dictionary(first, second, dictionary, langs) if dictionary else {}
-    if langs[0] == langs[1]:
-        return {noun: noun for noun in second.profiles.nouns} | listed
-    names = {run.transfer.lexicon.model_name for run in (first, second)}
-    if len(names) > 1 or not models.is_encoder(min(names)):
+    listed = _dictionary(first, second, dictionary) if dictionary else {}
+    if first.lang == second.lang:
+        return {noun: noun for noun in second.topics.usual} | listed
+    if unknown := {first.lang, second.lang} - set(pretrained.languages()):
         if not listed:
             raise MetaphorError(
-                "The runs do not share a multilingual model, so their words cannot be matched. "
-                "Give --dictionary, or make both with the default --vectors."
+                f"There are no word vectors for '{min(unknown)}', so the runs' words cannot be "
+                "matched. Give --dictionary."
             )
         return listed
-    likeness = _vectors(second) @ _vectors(first).T
+    ours, theirs = (sorted(side.targets.name_of) for side in (first, second))
+    likeness = (
+        pretrained.word_vectors(theirs, second.lang) @ pretrained.word_vectors(ours, first.lang).T
+    )
     # A vague noun is near to many in the other language, and would attract them all.
-    crowding = np.sort(likeness, axis=0)[-10:].mean(axis=0)
-    best = (likeness - crowding / 2).argmax(axis=1)
+    vagueness = np.sort(likeness, axis=0)[-_NEIGHBOURS:].mean(axis=0)
+    best = (likeness - vagueness / 2).argmax(axis=1)
     near = np.flatnonzero(likeness[np.arange(len(best)), best] >= _LEAST_LIKENESS)
-    return {second.profiles.nouns[n]: first.profiles.nouns[best[n]] for n in near} | listed
+    return {theirs[n]: ours[best[n]] for n in near} | listed
 
 
-def _vectors(run: Questions) -> Floats:
-    return centred(run.transfer.nouns.model)[0]
-
-
-def _dictionary(
-    first: Questions, second: Questions, path: paths.PathLike, langs: list[str]
-) -> dict[str, str]:
+def _dictionary(first: Expressions, second: Expressions, path: paths.PathLike) -> dict[str, str]:
     """Two columns, headed by the runs' languages, or by `a` and `b`."""
+    langs = [first.lang, second.lang]
     headings = [set("ab"), *([set(langs)] if langs[0] != langs[1] else [])]
     sheet = read_sheet(
         path,
@@ -55,9 +50,10 @@ def _dictionary(
     )
     keys = langs if len(headings) > 1 and set(langs) <= set(sheet.keys) else ["a", "b"]
     found: dict[str, str] = {}
-    for line, ours, theirs in zip(sheet.lines, *map(sheet.column, keys), strict=True):
-        if not normalise(ours) or not normalise(theirs):
+    for line, *cells in zip(sheet.lines, *map(sheet.column, keys), strict=True):
+        ours, theirs = map(normalise, cells)
+        if not ours or not theirs:
             raise MetaphorError(f"{sheet.name}, line {line}: give a word in each column.")
-        for word in second.spelled(theirs):
-            found.setdefault(word, first.spelled(ours)[0])
+        for noun in second.topics.find(theirs):
+            found.setdefault(noun, [*first.topics.find(ours), ours][0])
     return found

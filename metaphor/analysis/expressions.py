@@ -1,32 +1,31 @@
-"""The metaphorical expressions of a corpus: its pairs that score high, and their hits."""
+"""The table behind every answer: a result's expressions, judged once, and selections from them."""
 
-from copy import copy
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from metaphor.analysis.compounds import split_compounds
-from metaphor.analysis.documents import Where
-from metaphor.arrays import Ints
-from metaphor.corpus.languages import language
-from metaphor.counting.stored import PAIR
+from metaphor.analysis.documents import Documents, Where
+from metaphor.analysis.hits import ANY, SCHEMA, Hits
+from metaphor.analysis.judgement import Judgement, read_judgement
+from metaphor.analysis.lookup import Words, spelled
+from metaphor.analysis.mentions import Mentions
+from metaphor.analysis.precision import Scope, weighted
+from metaphor.analysis.review import Review
+from metaphor.analysis.sources import Sources
+from metaphor.analysis.targets import Targets
+from metaphor.analysis.topics import Topics
+from metaphor.arrays import Mask
+from metaphor.counting.stored import Corpus
 from metaphor.errors import MetaphorError
-from metaphor.mappings.evidence import in_text_order
-from metaphor.mappings.lookup import Words, spelled, why_missing
-from metaphor.mappings.questions import Questions
-from metaphor.mappings.scoring import TAGGED, Pairs
-from metaphor.relations import RELATIONS
 from metaphor.store.annotations import JUDGEMENT
+from metaphor.store.reader import StoredRun
+from metaphor.tagging.cuts import STORED
 
-ANY = "any"  # the target of a source's hits taken together, or the other way round
-_LESS_SURE = 0.75
-_USUAL_PREPOSITION = 0.15  # of a predicate's phrases; rarer ones are mere circumstances
-_PREPOSITIONAL = ("iobj", "nmod")
-_PAIRS = pa.schema(dict.fromkeys(PAIR, pa.string()) | {"count": pa.int64(), "word": pa.string()})
+_NAMED = 3  # lost sentences that a note spells out
 
 
 @dataclass(frozen=True)
@@ -35,208 +34,183 @@ class Selection:
 
     source: Words = ()
     target: Words = ()
-    where: Where = field(default=())
+    where: Where = ()
     concept: bool = False  # A target stands for its whole concept.
-    min_score: float = TAGGED
-
-
-class Found(NamedTuple):
-    pairs: pa.Table  # PAIR, count, score, source, target, and `word` for a closed compound
-    hits: pa.Table  # in the order of the text; `pair` is a row of `pairs`
-    target_nouns: dict[str, list[str]]
-
-    def of_hits(self, column: str) -> pa.ChunkedArray:
-        return self.pairs[column].take(self.hits["pair"])
+    min_score: float | None = None  # by default, the result's own cut
 
 
 class Expressions:
-    def __init__(self, model: Questions, text: Questions | None = None) -> None:
-        """`text` is new text, to be read with the words and concepts of `model`."""
-        self.model, self.text, self.note = model, text or model, model.note
-        self._scored: dict[float, pa.Table] = {}
+    def __init__(
+        self,
+        run: StoredRun,
+        note: Callable[[str], None],
+        judgement: Judgement | None = None,
+        text: StoredRun | None = None,
+    ) -> None:
+        """`note` is told what the asker should know beside an answer.
 
-    @property
-    def can_tag(self) -> bool:
-        return bool(self.model.scorer.sources.fields.usable or self.model.judgement.sources)
+        `text` is new text, to be counted under the targets of `run`.
+        """
+        self.run, self.note, self._text = run, note, text or run
+        self.judgement = read_judgement(run) if judgement is None else judgement
+        self.lang: str = run.settings["lang"]
+        self.cut: float = self._text.counters("expressions").get("cut", 0)
 
-    def quietly(self) -> "Expressions":
-        other = copy(self)
-        other.note = lambda _: None
-        return other
+    def rejudged(self) -> "Expressions":
+        """The same table under the judgement as it is now."""
+        fresh = Expressions(self.run, self.note)
+        shared = vars(self).keys() & {"stored", "documents", "corpus", "mentions"}
+        vars(fresh).update({name: vars(self)[name] for name in shared})
+        return fresh
 
-    def find(self, selection: Selection, nouns: dict[str, list[str]] | None = None) -> Found:
-        """`nouns` gives each target's nouns, in place of the selection's targets."""
-        if not 0 < selection.min_score <= 1:
-            raise MetaphorError("--min-score must lie above 0, and at most at 1.")
-        named = selection.source and selection.target
-        corpus = self.text.corpus_where(selection.where)
-        pairs = self.scored(min(_LESS_SURE, selection.min_score) if named else selection.min_score)
-        if selection.source:
-            pairs = pairs.filter(pc.field("source").isin(self.sources(selection.source)))
-        domains = self.model.target_domains
-        if nouns is None and selection.target:
-            nouns = self.targets(selection.target, selection.concept)
-        if nouns is not None:
-            name_of = {noun: name for name, listed in nouns.items() for noun in listed}
-            pairs = pairs.filter(pc.field("noun").isin(list(name_of)))
-            names = [name_of[noun] for noun in pairs["noun"].to_pylist()]
-        else:
-            names = [domains[noun] for noun in pairs["noun"].to_pylist()]
-            nouns = {name: domains.nouns(name) for name in sorted(set(names))}
-        pairs = pairs.append_column("target", pa.array(names, pa.string()))
-        self._note_less_sure(pairs.filter(pc.field("score") < selection.min_score))
-        pairs = pairs.filter(pc.field("score") >= selection.min_score)
-
-        open_pairs = len(pairs) - len(pairs["word"].drop_null())  # Compounds come last.
-        hits = list(corpus.find(pairs[:open_pairs]))
-        if open_pairs < len(pairs):
-            closed = pairs[open_pairs:]
-            hits += [
-                _split(found, closed, open_pairs) for found in corpus.find(closed, closed=True)
-            ]
-        found = Found(pairs, _once(in_text_order(pa.concat_tables(hits)), pairs), nouns)
-        if not len(found.hits) and (selection.source or selection.target):
-            self.note(
-                "No tagged expression fits, but tagging misses much. To count a phrase all the "
-                f"same, list its words under [sources] and [targets] in {JUDGEMENT}."
-            )
-        return found
-
-    def _note_less_sure(self, pairs: pa.Table) -> None:
-        """Well-worn phrases, such as "fight poverty", score low but may be just what is wanted."""
-        if len(pairs):
-            rows = pairs.sort_by([("count", "descending")])[:3].to_pylist()
-            listed = ", ".join(f"{r['predicate']} {r['noun']} ({r['count']:,})" for r in rows)
-            self.note(
-                f"The corpus has {pc.sum(pairs['count']).as_py():,} less sure hits, such as "
-                f"{listed}. --min-score {_LESS_SURE} takes them in."
-            )
-
-    def sources(self, words: Words) -> list[str]:
-        domains, names = self.model.scorer.sources, []
-        for word in spelled(words):
-            if not (name := domains.named(word)):
-                raise MetaphorError(
-                    f"'{word}' belongs to none of the source domains: {', '.join(domains.names)}. "
-                    f"List its words under [sources] in {self.model.run.folder}/judgement.toml."
-                )
-            if name != word:
-                self.note(f"'{word}' is taken as the source domain {name.upper()}.")
-            names.append(name)
-        return list(dict.fromkeys(names))
-
-    def targets(self, words: Words, concept: bool) -> dict[str, list[str]]:
-        """The nouns of each target that some words ask for. Without `concept` they pool."""
-        model, domains = self.model, self.model.target_domains
-        if spelled(words) == [ANY]:
-            return {ANY: list(dict.fromkeys([*model.profiles.nouns, *domains.name_of]))}
-        nouns = model.target_words(words)
-        for noun in nouns if self.text is model else ():
-            if noun not in model.profiles.row_of and noun not in domains.name_of:
-                raise MetaphorError(why_missing(model.run, noun))
-        if concept:
-            return {domains[noun]: domains.nouns(domains[noun]) for noun in nouns}
-        return {",".join(spelled(words)): nouns}
-
-    def scored(self, least: float) -> pa.Table:
-        if least not in self._scored:
-            self._scored[least] = self._score(least)
-        return self._scored[least]
-
-    def _score(self, least: float) -> pa.Table:
-        if not self.can_tag:
-            raise MetaphorError(
-                "This run's word vectors know too few everyday words to tell source domains apart. "
-                "Make it with the default --vectors, or list your own in judgement.toml."
-            )
-        if self.text.run.counters("extract").get("parts_version", 1) < 2:
-            self.note(
-                "This run was counted before similes, compounds and negation were. Its `run` "
-                "command, given again, adds them."
-            )
-        counts, words = self.text.run.batches("counts"), self._words
-        tables = [
-            batch.append_column("word", pa.nulls(len(batch), pa.string())) for batch in counts
-        ]
-        table = pa.concat_tables([*tables, self._compounds()])
-        predicate, noun = (
-            pc.index_in(table[n], words).fill_null(-1).to_numpy() for n in ("predicate", "noun")
-        )
-        # Parsers also tag dashes and figures as words. The last place is for unknown ones.
-        is_word = np.append(pc.match_substring_regex(words, r"\pL").to_numpy(False), False)
-        rows = np.flatnonzero(is_word[predicate] & is_word[noun])
-        relation = pc.index_in(table["relation"], pa.array(RELATIONS)).to_numpy()
-        pairs = Pairs(words.to_pylist(), relation[rows], predicate[rows], noun[rows])
-        score, source = self.model.scorer.score(pairs, least)
-        kept = np.flatnonzero(score >= least)
-        table = table.take(rows[kept]).append_column("score", pa.array(score[kept]))
-        table = table.append_column("source", pa.array(source).take(pairs.predicate[kept]))
-        return table.filter(self._usual_prepositions(table))
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        note, self.note = self.note, lambda _: None
+        try:
+            yield
+        finally:
+            self.note = note
 
     @cached_property
-    def _words(self) -> pa.Array:
-        """Those that are scored. A corpus's rarest words would take minutes to look up."""
-        model, judgement = self.model, self.model.judgement
-        if self.text is model:
-            own = (w for words in (judgement.sources | judgement.targets).values() for w in words)
-            return pa.array(list(dict.fromkeys([*model.transfer.lexicon.row_of, *own])))
-        counts, compounds = self.text.run.read("counts"), self._compounds()
-        columns = (t[name].chunks for t in (counts, compounds) for name in ("noun", "predicate"))
-        return pa.chunked_array([c for chunks in columns for c in chunks], pa.string()).unique()
+    def documents(self) -> Documents:
+        return Documents(self._text)
 
-    def _compounds(self) -> pa.Table:
-        joints, profiles = (
-            language(self.model.run.settings["lang"]).joints,
-            self.model.frozen.profiles,
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self._text)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.corpus, len(self.documents))
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.lang, self.judgement, self._tell)
+
+    @cached_property
+    def targets(self) -> Targets:
+        """Before the run's last stages, every noun is its own."""
+        groups = self.run.read("targets").to_pydict() if "targets" in self.run.tables else {}
+        return Targets(zip(*groups.values(), strict=True), self.judgement)
+
+    @cached_property
+    def topics(self) -> Topics:
+        return Topics(self.corpus, self.targets, self._judged.names["noun"], self._tell)
+
+    @cached_property
+    def review(self) -> Review:
+        return Review(self.judgement, self.sources, self.targets, self.corpus)
+
+    @cached_property
+    def stored(self) -> Hits:
+        """As the tagger left them."""
+        return Hits.of(self._text.read("expressions", SCHEMA.names))
+
+    @cached_property
+    def _judged(self) -> Hits:
+        return self.review.apply(self.stored)
+
+    @cached_property
+    def reviewed(self) -> Hits:
+        """Under the researcher's judgement. Refused hits, and those under the cut, are still in."""
+        if self._text is self.run:
+            self._note_what_is_missing()
+        with self.quiet():  # The samples' words are not the asker's.
+            return weighted(self._judged, list(self._scopes()))
+
+    def select(self, selection: Selection) -> Hits:
+        """The hits that count, in no order."""
+        hits, fitting = self._fitting(self.reviewed, selection)
+        verdict = hits["verdict"]
+        counts = np.where(
+            np.isnan(verdict), hits["score"] >= self._least(selection), verdict >= 0.5
         )
-        rows = []
-        if joints and self.text.run.counters("extract").get("parts_version", 1) >= 2:
-            frequency = dict(zip(profiles.nouns, profiles.frequency.tolist(), strict=True))
-            count = dict(zip(*(c.to_pylist() for c in self.text.run.read("nouns")), strict=True))
-            rows = [
-                dict(
-                    zip(_PAIRS.names, (first, "compound", head, "", count[word], word), strict=True)
+        return hits.take(fitting & counts)
+
+    def shown(self, count: int, noun: str, top: int | None) -> int:
+        """How many of some rows to give. The asker is told if that is not all."""
+        if top is None or top >= count:
+            return count
+        self.note(f"These are the first {top:,} of {count:,} {noun}s.")
+        return top
+
+    def _fitting(self, hits: Hits, selection: Selection) -> tuple[Hits, Mask]:
+        """The hits under the targets that the selection names, and which of them it asks for."""
+        fitting = np.ones(len(hits), bool)
+        if selection.where:
+            fitting &= self.documents.where(selection.where)[hits["document"]]
+        if selection.source:
+            fitting &= hits.has("source", self.sources.all_named(selection.source))
+        if not selection.target:
+            return hits, fitting
+        words, pooled = spelled(selection.target), np.zeros(len(hits), np.int32)
+        if words == [ANY]:
+            return hits.with_text("target", pooled, words), fitting
+        # New text need not have the topic at all.
+        lenient = self._text is not self.run
+        nouns = [*chain(*map(self.topics.find, words))] if lenient else self.topics.nouns(words)
+        hits = self.topics.joined(hits, nouns)
+        if selection.concept:
+            return hits, fitting & hits.has("target", map(self.targets.of, nouns))
+        name = ",".join(words)
+        hits = replace(hits.with_text("target", pooled, [name]), members={name: nouns})
+        return hits, fitting & hits.has("noun", nouns)
+
+    def _least(self, selection: Selection) -> float:
+        if selection.min_score is None:
+            return self.cut
+        if not 0 < selection.min_score <= 1:
+            raise MetaphorError("--min-score must lie above 0, and at most at 1.")
+        if selection.min_score < STORED <= self.cut:
+            self.note(f"A run keeps no expression that scores under {STORED}.")
+        return selection.min_score
+
+    def _scopes(self) -> Iterator[Scope]:
+        hits = self._judged
+        for asked, by, decisions in self.judgement.samples:
+            with suppress(MetaphorError):  # Its topic or its field has left the corpus.
+                selection, verdict = Selection(**asked), np.full(len(hits), np.nan)
+                for decision, row in zip(
+                    decisions, self.review.rows_of(hits, decisions), strict=True
+                ):
+                    if row is not None:
+                        verdict[row] = decision.verdict
+                fitting = self._fitting(hits, selection)[1] | ~np.isnan(verdict)
+                rows = np.flatnonzero(fitting & (hits["score"] >= self._least(selection)))
+                group = (
+                    1 + self.documents.codes(by)[0] if by else np.zeros(len(self.documents), int)
                 )
-                for word, first, head in split_compounds(count, frequency, joints)
-            ]
-        return pa.Table.from_pylist(rows, _PAIRS)
+                yield Scope(rows, group[hits["document"][rows]], verdict[rows])
 
-    def _usual_prepositions(self, table: pa.Table) -> pa.Array:
-        """To plunge into debt says something of debt; to plunge in March, nothing of March."""
-        profiles = self.model.frozen.profiles
-        uses = np.bincount(profiles.feature, profiles.count, len(profiles.features))
-        slots = profiles.features.append_column("uses", pa.array(uses))
-        slots = slots.filter(pc.field("relation").isin(_PREPOSITIONAL))
-        slot = slots["predicate"].combine_chunks().dictionary_encode().indices.to_numpy()
-        totals = np.bincount(slot, slots["uses"].to_numpy())[slot]
-        usual = slots.filter(slots["uses"].to_numpy() >= _USUAL_PREPOSITION * totals)
+    def _tell(self, message: str) -> None:
+        self.note(message)
 
-        def keys(rows: pa.Table) -> pa.ChunkedArray:
-            return pc.binary_join_element_wise(rows["predicate"], rows["preposition"], "\t")
-
-        unseen = pc.invert(pc.is_in(table["predicate"], slots["predicate"].combine_chunks()))
-        direct = pc.invert(pc.is_in(table["relation"], pa.array(_PREPOSITIONAL)))
-        fitting = pc.is_in(keys(table), keys(usual).combine_chunks())
-        return pc.or_(pc.or_(direct, unseen), pc.or_(fitting, pc.equal(table["score"], 1)))
-
-
-def _split(hits: pa.Table, compounds: pa.Table, first_row: int) -> pa.Table:
-    """Hits of whole compounds, with the offsets of their two parts."""
-    pair = hits["pair"].to_numpy()
-    word, head = (pc.utf8_length(compounds[n]).to_numpy()[pair] for n in ("word", "predicate"))
-    start, end = hits["noun_start"].to_numpy(), hits["noun_end"].to_numpy()
-    joint = np.minimum(start + word - head, end - 1).astype(start.dtype)
-    for name, values in ("pair", pair + first_row), ("noun_end", joint), ("predicate_start", joint):
-        hits = hits.set_column(hits.column_names.index(name), name, pa.array(values))
-    return hits
-
-
-def _once(hits: pa.Table, pairs: pa.Table) -> pa.Table:
-    """Two words can stand in two relations, as a simile and a phrase with "like". One counts."""
-    places: list[Ints] = [
-        hits[name].to_numpy() for name in ("predicate_start", "noun_start", "sentence", "document")
-    ]
-    pair = hits["pair"].to_numpy()
-    order = np.lexsort((pair, -pairs["score"].to_numpy()[pair], *places))
-    fresh = np.any([np.diff(values[order], prepend=-1) != 0 for values in places], axis=0)
-    return hits.take(order[fresh])
+    def _note_what_is_missing(self) -> None:
+        """Words that the judgement names in vain are most likely slips."""
+        judgement, pairs = self.judgement, [*self.judgement.pairs]
+        pairs += [hit.words for hit in judgement.hits]
+        nouns = {*judgement.concepts, *chain(*judgement.targets.values())}
+        nouns |= {
+            row[end]
+            for row in (*pairs, *judgement.mappings)
+            for end in {"noun", "target"} & row.keys()
+        }
+        absent = sorted(n for n in nouns - self.targets.own_names if not self.topics.has(n))
+        words = {*self.sources.own, *(row["predicate"] for row in pairs if "predicate" in row)}
+        if words := words - set(self.stored.names["predicate"]):
+            counted = self.run.read("counts", ["predicate"])["predicate"].unique().to_pylist()
+            absent += sorted(words - set(counted))
+        absent += [
+            row["source"] for row in judgement.mappings if not self.sources.listing(row["source"])
+        ]
+        if absent:
+            self.note(
+                f"{JUDGEMENT} names what this corpus lacks: {', '.join(absent)}. Give dictionary "
+                "forms, and source domains by their names."
+            )
+        if lost := self.review.lost:
+            listed = "; ".join([*map(str, lost[:_NAMED]), *["..."] * (len(lost) > _NAMED)])
+            self.note(
+                f"Your rejections or verdicts do not apply in {len(lost):,} "
+                f"sentence{'s' * (len(lost) > 1)} that the corpus does not have: {listed}."
+            )

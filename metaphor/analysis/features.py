@@ -14,11 +14,11 @@ def feature_table(
     expressions: Expressions, selection: Selection, per: str | None = None, min_documents: int = 2
 ) -> pa.Table:
     """`document`, then a column named TARGET_is_SOURCE for each mapping: hits, or a rate."""
-    tally = Tally(expressions, expressions.find(selection))
+    tally = Tally(expressions, expressions.select(selection))
     rows = np.flatnonzero(tally.documents.where(selection.where))
     mappings = [
         mapping
-        for mapping in tally.mappings()
+        for mapping in tally.mappings(least=min_documents)
         if len(np.unique(tally.document[mapping.hits])) >= min_documents
     ]
     if len(rows) * len(mappings) > _MOST_CELLS:
@@ -27,10 +27,10 @@ def feature_table(
             "--min-documents, or narrow it with --where."
         )
     columns = {"document": tally.documents.table["id"].take(rows)}
-    for source, target, hits in sorted(mappings, key=lambda m: (m.target, m.source)):
+    for source, target, hits in mappings:
         values = np.bincount(tally.document[hits], minlength=len(tally.documents))[rows]
         if per:
             exposure = tally.exposure(target, per)[rows]
             values = values * (1e6 if per == "token" else 1e3) / np.maximum(1, exposure)
-        columns[f"{target}_is_{source}"] = pa.array(values)
+        columns[f"{target}_is_{source}"] = pa.array(values if per else values.astype(np.int32))
     return pa.table(columns)

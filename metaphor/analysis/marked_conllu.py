@@ -4,21 +4,20 @@ A run keeps sentences but no trees, so its input is read again.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from conllu import TokenList
 
+from metaphor.analysis.counted_files import counted_files
 from metaphor.arrays import Mask
-from metaphor.corpus.inputs import InputFile, find_inputs
 from metaphor.corpus.parsed.batch import Batch
 from metaphor.corpus.parsed.blocks import read_blocks
 from metaphor.corpus.parsed.pieces import Piece
-from metaphor.errors import MetaphorError
+from metaphor.corpus.speakers import share_of
 from metaphor.store.reader import StoredRun
 
 _BLOCK = 8 << 20  # bytes
@@ -29,46 +28,31 @@ def conllu_lines(run: StoredRun, tagged: pa.Table, kept: Mask) -> Iterator[str]:
     marks = defaultdict(list)
     for number, hit in enumerate(tagged.to_pylist(), 1):
         marks[hit["document"], hit["sentence"], hit["text"]].append((number, hit))
+    ids = set(run.read("origins", ["id"])["id"].to_pylist())
     origins = run.read("origins", ["file", "id"]).filter(kept)
     wanted = set(zip(*(column.to_pylist() for column in origins), strict=True))
-    for file in _input_files(run, {name for name, _ in wanted}):
-        document, starts, number = file.stem, 0, 0
+    for file in counted_files(run, {name for name, _ in wanted}):
+        whole, starts, opened, numbers = file.stem, 0, -1, Counter[str]()
         for block in read_blocks([Piece(file)], _BLOCK, [0]):
             batch, pending = block.batch, block.batch.documents[::-1]
             for at, (text, tokens) in enumerate(_sentences(batch)):
                 while pending and pending[-1].position <= batch.position[at]:
-                    starts, number = starts + 1, 0
-                    document = pending.pop().id or f"{file.stem}:{starts}"
-                number += 1
+                    starts, numbers = starts + 1, Counter()
+                    whole = pending.pop().id or f"{file.stem}:{starts}"
+                speaker = batch.speakers[at] if batch.speakers else None
+                share = share_of(whole, speaker, alone=False)[0]
+                document = share if share in ids else whole
+                numbers[share] = number = numbers[share] + 1
                 if (file.name, document) in wanted:
-                    comments: Any = {"newdoc id": document} if number == 1 else {}
+                    comments: Any = {} if opened == starts else {"newdoc id": whole}
+                    opened = starts
                     comments |= {"sent_id": f"{document}-{number}", "text": text}
+                    comments |= {"speaker": speaker} if speaker else {}
                     marked = _marked(tokens, text, marks.get((document, number, text), []))
                     yield TokenList(marked, comments).serialize()
             while pending:  # A document may start at the very end of a block.
-                starts, number = starts + 1, 0
-                document = pending.pop().id or f"{file.stem}:{starts}"
-
-
-def _input_files(run: StoredRun, names: set[str]) -> list[InputFile]:
-    files, settings = [], run.settings
-    for row in run.read("inputs").to_pylist():
-        steps = row["file"].split("/")
-        endings = ("/".join(steps[at:]) for at in range(len(steps)))
-        if not (name := next(filter(names.__contains__, endings), None)):
-            continue
-        if not row["version"]:  # The run parsed it itself.
-            (file,) = find_inputs([run.folder / f"parsed/{name}"], "utf-8").files
-        else:
-            options = {"layout": settings["input"]["layout"]}
-            (file,) = find_inputs([row["file"]], settings["encoding"], **options).files
-            if file.version != row["version"]:
-                raise MetaphorError(
-                    f"{row['file']} has changed since it was counted. Update the run, or give the "
-                    "file to `tag` as new text."
-                )
-        files.append(replace(file, name=name))
-    return files
+                starts, numbers = starts + 1, Counter()
+                whole = pending.pop().id or f"{file.stem}:{starts}"
 
 
 def _sentences(batch: Batch) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -111,7 +95,7 @@ def _marked(tokens: list[Any], text: str, hits: list[tuple[int, dict[str, Any]]]
             roles = [
                 role
                 for role, word in (("Target", "noun"), ("Source", "predicate"))
-                if hit[f"{word}_start"] < end and start < hit[f"{word}_end"]
+                if hit[word] and hit[f"{word}_start"] < end and start < hit[f"{word}_end"]
             ]
             if roles:
                 facts = {
@@ -124,7 +108,7 @@ def _marked(tokens: list[Any], text: str, hits: list[tuple[int, dict[str, Any]]]
                     },
                 }
                 for key, value in facts.items():
-                    misc[key].append(re.sub(r"[\s|=,]+", "_", str(value)))
+                    misc[key].append(re.sub(r"[\s|=,]+", "_", str(value)) or "_")
         joined = {key: ",".join(values) for key, values in misc.items()}
         spacing = {"SpaceAfter": "No"} if text[end : end + 1].strip() else {}
         sharing = spans.count((start, end))  # as "de" and "el" share the written "del"

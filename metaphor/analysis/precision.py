@@ -1,75 +1,55 @@
 """Correcting counts by judged samples: each hit counts as its chance of being metaphorical."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from metaphor.analysis.expressions import Expressions, Found, Selection
+from metaphor.analysis.hits import Hits
 from metaphor.arrays import Floats, Ints
 
 _PRIOR = 2  # judged hits that the estimate of the wider set is worth
 
 
-class Correction(NamedTuple):
-    weight: Floats  # for each hit
-    error: Floats  # its standard error
-    stratum: Ints  # Hits of one stratum err together; -1 where nothing was judged.
+class Scope(NamedTuple):
+    """The hits that a sample was drawn from."""
+
+    rows: Ints
+    group: Ints  # for each row; the groups were sampled apart
+    verdict: Floats  # for each row; NaN outside the sample
 
 
-def hit_keys(expressions: Expressions, found: Found) -> list[tuple[Any, ...]]:
-    """What names each hit in any later result of the run."""
-    ids = expressions.text.documents.table["id"].take(found.hits["document"])
-    columns = ids, found.hits["sentence"], found.hits["noun_start"], found.hits["predicate_start"]
-    return list(zip(*(column.to_pylist() for column in columns), strict=True))
+def weighted(hits: Hits, scopes: list[Scope]) -> Hits:
+    """Adds each hit's `weight`, that weight's standard `error`, and its `stratum`.
 
-
-def correction(expressions: Expressions, found: Found) -> Correction:
-    size, samples = len(found.hits), expressions.model.judgement.samples
-    result = Correction(np.ones(size), np.zeros(size), np.full(size, -1))
-    if not samples:
-        return result
-    row_of = {key: row for row, key in enumerate(hit_keys(expressions, found))}
-    scopes = [expressions.quietly().find(Selection(**sample["selection"])) for sample in samples]
+    The hits of one stratum err together. It is -1 where no sample says anything.
+    """
+    weight, error = np.ones(len(hits), np.float32), np.zeros(len(hits), np.float32)
+    stratum = np.full(len(hits), -1, np.int32)
     # Where samples overlap, the narrower one knows better, and so comes later.
-    for sample, scope in sorted(zip(samples, scopes, strict=True), key=lambda s: -len(s[1].hits)):
-        keys = hit_keys(expressions, scope)
-        rows = np.array([row_of.get(key, -1) for key in keys], np.int64)
-        if (own := _estimate(expressions, sample, scope, keys)) is not None:
-            own.stratum[:] += result.stratum.max(initial=-1) + 1
-            for ours, theirs in zip(result, own, strict=True):
-                ours[rows[rows >= 0]] = theirs[rows >= 0]
-    if corrected := int((result.stratum >= 0).sum()):
-        expressions.note(f"Rates are corrected by judged samples, for {corrected:,} of the hits.")
-    return result
+    for scope in sorted(scopes, key=lambda scope: -len(scope.rows)):
+        if not np.isnan(scope.verdict).all():
+            weight[scope.rows], error[scope.rows], codes = _estimate(hits.take(scope.rows), scope)
+            stratum[scope.rows] = codes + stratum.max() + 1
+    decided = ~np.isnan(hits["verdict"])
+    weight[decided], error[decided] = 1, 0
+    return hits.with_columns(weight=weight, error=error, stratum=stratum)
 
 
-def _estimate(
-    expressions: Expressions, sample: dict[str, Any], scope: Found, keys: list[tuple[Any, ...]]
-) -> Correction | None:
+def _estimate(hits: Hits, scope: Scope) -> tuple[Floats, Floats, Ints]:
     """From the whole sample down to a group, its source and its pair, as far as the data go."""
-    given = {tuple(item["hit"]): item["accepted"] for item in sample["items"]}
-    verdict = np.array([given.get(key, np.nan) for key in keys])
-    if not (judged := ~np.isnan(verdict)).any():
-        return None
-    document, pair = (scope.hits[name].to_numpy() for name in ("document", "pair"))
-    by = sample["by"]
-    group = 1 + expressions.text.documents.codes(by)[0][document] if by else 0 * document
-    source = scope.of_hits("source").combine_chunks().dictionary_encode().indices.to_numpy()
+    judged, accepted = ~np.isnan(scope.verdict), np.nan_to_num(scope.verdict)
 
-    def refined(wider: Floats, codes: Ints, prior: float) -> tuple[Floats, Floats, Ints]:
-        codes = np.unique(codes, return_inverse=True)[1]
+    def refined(wider: Floats, prior: float, *keys: Ints) -> tuple[Floats, Floats, Ints]:
+        codes = np.zeros(len(hits), np.int64)
+        for key in keys:
+            codes = np.unique(codes * (key.max() + 1) + key, return_inverse=True)[1]
         count = np.bincount(codes, judged)[codes] + prior
-        return (
-            (np.bincount(codes, np.nan_to_num(verdict))[codes] + prior * wider) / count,
-            count,
-            codes,
-        )
+        return (np.bincount(codes, accepted)[codes] + prior * wider) / count, count, codes
 
-    overall = np.full(len(verdict), verdict[judged].mean())
-    of_group = refined(overall, group, 1)[0]
-    of_source, count, stratum = refined(of_group, group * (source.max() + 1) + source, _PRIOR)
-    of_pair = refined(of_source, group * (pair.max() + 1) + pair, _PRIOR)[0]
+    overall = np.full(len(hits), accepted[judged].mean())
+    of_group = refined(overall, 1, scope.group)[0]
+    of_source, count, stratum = refined(of_group, _PRIOR, scope.group, hits["source"])
+    of_pair = refined(of_source, _PRIOR, scope.group, hits["predicate"], hits["noun"])[0]
     # Never quite 0 or 1: ten accepted hits of ten still leave some doubt.
     middling = (of_source * count + 1) / (count + 2)
-    error = np.sqrt(middling * (1 - middling) / (count + 1))
-    return Correction(np.where(judged, verdict, of_pair), error * ~judged, stratum)
+    return of_pair, np.sqrt(middling * (1 - middling) / (count + 1)), stratum

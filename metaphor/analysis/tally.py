@@ -1,156 +1,129 @@
-"""Hits and exposures by mapping and document, and by the cells that the statistics need."""
+"""Hits and mentions by mapping and document."""
 
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
-from metaphor.analysis.expressions import ANY, Expressions, Found
-from metaphor.analysis.precision import correction
-from metaphor.analysis.statistics import Cells
+from metaphor.analysis.evidence import describe
+from metaphor.analysis.expressions import Expressions
+from metaphor.analysis.hits import ANY, NO_TARGET, Hits
+from metaphor.analysis.mentions import Entries, summed
 from metaphor.arrays import Floats, Ints
-from metaphor.counting.stored import Part
 from metaphor.errors import MetaphorError
-from metaphor.mappings.evidence import best_first, examples_of
 
 PER = ("mention", "token")
-_LISTED = 6
+RATES = dict.fromkeys(("per_million_tokens", "per_thousand_mentions"), pa.float64())
+
+
+def rates(hits: float, mentions: float, tokens: float) -> dict[str, float | None]:
+    return {
+        "per_million_tokens": float(1e6 * hits / tokens) if tokens else None,
+        "per_thousand_mentions": float(1e3 * hits / mentions) if mentions else None,
+    }
 
 
 class Mapping(NamedTuple):
     source: str
     target: str
-    hits: Ints  # rows of the found hits
+    hits: Ints  # rows of the selected hits
 
 
 class Tally:
-    def __init__(self, expressions: Expressions, found: Found) -> None:
-        self.expressions, self.found = expressions, found
-        self.documents = expressions.text.documents
-        self.document: Ints = found.hits["document"].to_numpy()
-        self.correction = correction(expressions, found)
+    def __init__(self, expressions: Expressions, hits: Hits, targets: list[str] | None = None):
+        """`targets` are those whose mentions will be asked for; by default, those with a hit."""
+        self.expressions, self.hits, self.documents = expressions, hits, expressions.documents
+        self.document: Ints = hits["document"]
+        if targets is None:
+            targets = [hits.names["target"][code] for code in np.unique(hits["target"]).tolist()]
+        self._nouns: list[str] = []
+        self._rows: dict[str, slice] = {}
+        for target in sorted(set(targets) - {ANY, NO_TARGET}):
+            start = len(self._nouns)
+            self._nouns += hits.nouns_of(target)
+            self._rows[target] = slice(start, len(self._nouns))
+        if corrected := int((hits["stratum"] >= 0).sum()):
+            expressions.note(f"Rates are corrected by judged samples, for {corrected:,} hits.")
 
-    def mappings(self, by_source: bool = True, by_target: bool = True) -> list[Mapping]:
-        """Those that have a hit, in the order of their names."""
-        pairs, pair = self.found.pairs, self.found.hits["pair"].to_numpy()
-        ends = (
-            pairs[end].to_pylist() if apart else [ANY] * len(pairs)
-            for end, apart in (("source", by_source), ("target", by_target))
+    def mappings(
+        self, by_source: bool = True, by_target: bool = True, least: int = 1
+    ) -> list[Mapping]:
+        """Those that have `least` hits, by the names of their targets and then their sources."""
+        hits = self.hits
+        for end, apart in ("source", by_source), ("target", by_target):
+            hits = hits if apart else hits.with_text(end, np.zeros(len(hits), np.int32), [ANY])
+        sources, targets = hits.names["source"], hits.names["target"]
+        key = hits["target"].astype(np.int64) * len(sources) + hits["source"]
+        order = np.argsort(key, kind="stable")
+        keys, starts, counts = np.unique(key[order], return_index=True, return_counts=True)
+        found = (
+            Mapping(
+                sources[key % len(sources)], targets[key // len(sources)], order[at : at + count]
+            )
+            for key, at, count in np.column_stack([keys, starts, counts])[counts >= least].tolist()
         )
-        names = list(zip(*ends, strict=True))
-        number = {name: at for at, name in enumerate(sorted(set(names)))}
-        mapping = np.array([number[name] for name in names], np.int64)[pair]
-        order = np.argsort(mapping, kind="stable")
-        rows = np.split(order, np.searchsorted(mapping[order], np.arange(1, len(number))))
-        return [
-            Mapping(s, t, hits) for (s, t), hits in zip(number, rows, strict=False) if len(hits)
-        ]
+        return sorted((m for m in found if m.target != NO_TARGET), key=lambda m: (m[1], m[0]))
 
     def mentions(self, target: str) -> Floats:
-        """For each document. ANY stands for every noun that can be a target."""
-        rows, matrix = self._mentions
-        if target == ANY and ANY not in rows:
-            return self.nouns[0]
-        entries = slice(*matrix.indptr[rows[target] : rows[target] + 2])
-        return np.bincount(matrix.indices[entries], matrix.data[entries], len(self.documents))
-
-    @cached_property
-    def nouns(self) -> tuple[Floats, Floats]:
-        """For each document, its mentions of the nouns that the run knows, and of all nouns."""
-        matrix = self._mentions[1]
-        return matrix[:-1].sum(axis=0), matrix.sum(axis=0)
-
-    @cached_property
-    def _mentions(self) -> tuple[dict[str, int], sparse.csr_array]:
-        """Rows for the targets, for the other known nouns, and for the unknown ones."""
-        targets = self.found.target_nouns
-        row_of = dict.fromkeys(self.expressions.model.profiles.nouns, len(targets))
-        row_of |= {noun: row for row, nouns in enumerate(targets.values()) for noun in nouns}
-        known, rows = pa.array(list(row_of)), np.array([*row_of.values(), len(targets) + 1])
-        shape = len(targets) + 2, len(self.documents)
-
-        def of_part(part: Part) -> sparse.csr_array:
-            noun, document, count = part.mention_counts()
-            row = rows[pc.index_in(part.lexicon, known).fill_null(-1).to_numpy()]
-            return sparse.csr_array((count.astype(float), (row[noun], document)), shape)
-
-        # A compound mentions its first part, though that is no noun of its own in the text.
-        closed = self.found.of_hits("word").is_valid().to_numpy(zero_copy_only=False)
-        inside = [row_of[noun] for noun in self.found.of_hits("noun").filter(closed).to_pylist()]
-        matrix = sparse.csr_array((np.ones(len(inside)), (inside, self.document[closed])), shape)
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            matrix = sum(pool.map(of_part, self.expressions.text.corpus.parts()), matrix)
-        return {name: row for row, name in enumerate(targets)}, matrix
+        """For each document. ANY stands for every noun."""
+        if target == ANY:
+            return self.expressions.mentions.of_all_nouns
+        return np.bincount(*self.exposure_by_noun(target, "mention")[1:], len(self.documents))
 
     def exposure(self, target: str, per: str) -> Floats:
+        """What each document's hits are set against."""
         if per not in PER:
             raise MetaphorError(f"Rates are per {' or per '.join(PER)}, not per '{per}'.")
         return self.mentions(target) if per == "mention" else self.documents.tokens.astype(float)
 
+    def exposure_by_noun(self, target: str, per: str) -> Entries:
+        """The target's nouns are numbered from 0. All have that number where none is told apart."""
+        if per == "mention" and target != ANY:
+            (row, document, count), rows = self._mentions, self._rows[target]
+            own = slice(*np.searchsorted(row, np.array([rows.start, rows.stop], row.dtype)))
+            return row[own] - rows.start, document[own], count[own]
+        document = np.flatnonzero(amounts := self.exposure(target, per))
+        return 0 * document, document, amounts[document].astype(np.int64)
+
+    def noun_rows(self, mapping: Mapping, per: str) -> Ints:
+        """Each hit's row in `exposure_by_noun`."""
+        if per == "mention" and mapping.target != ANY:
+            return self._noun_row[mapping.hits] - self._rows[mapping.target].start
+        return np.zeros(len(mapping.hits), np.int64)
+
     def precision(self, hits: Ints) -> float | None:
         """The share of these hits that counts; None where nothing was judged."""
-        judged = (self.correction.stratum[hits] >= 0).any()
-        return round(float(self.correction.weight[hits].mean()), 3) if judged else None
+        judged = (self.hits["stratum"][hits] >= 0).any()
+        return round(float(self.hits["weight"][hits].mean()), 3) if judged else None
 
-    def evidence(self, rows: list[Ints]) -> list[dict[str, Any]]:
-        """For each set of hits: its commonest nouns and predicates, and one sentence."""
-        pairs, pair = self.found.pairs, self.found.hits["pair"].to_numpy()
-        nouns, predicates = pairs["noun"].to_pylist(), pairs["predicate"].to_pylist()
-        found, shown = [], []
-        for hits in rows:
-            own = pair[hits].tolist()
-            counts = Counter(map(nouns.__getitem__, own)), Counter(map(predicates.__getitem__, own))
-            listed = ([word for word, _ in words.most_common(_LISTED)] for words in counts)
-            found.append(dict(zip(("nouns", "predicates"), listed, strict=True)))
-            if own:
-                weights = np.bincount(pair[hits], self.correction.weight[hits] + 1e-9)
-                shown.append(
-                    best_first(self.found.hits.take(hits[pair[hits] == weights.argmax()]))[:1]
-                )
-        hits = pa.concat_tables([self.found.hits[:0], *shown])
-        examples = iter(examples_of(self.expressions.text.corpus, hits))
-        return [row | (next(examples) if row["nouns"] else {}) for row in found]
+    def counted(self, hits: Ints) -> float:
+        return float(self.hits["weight"][hits].sum(dtype=float))
 
+    def evidence(self, sets: list[Ints]) -> list[dict[str, Any]]:
+        return describe(self.expressions.corpus, self.hits, sets)
 
-@dataclass
-class Design:
-    """Each document's cell, or -1 if it is left out; and each cell's unit, group and stratum."""
+    @cached_property
+    def _noun_row(self) -> Ints:
+        return self._rows_of(pa.array(self.hits.names["noun"], pa.string()))[self.hits["noun"]]
 
-    cell: Ints
-    unit: Ints
-    group: Ints
-    stratum: Ints
+    def _rows_of(self, nouns: pa.Array) -> Ints:
+        rows = pc.index_in(nouns, pa.array(self._nouns, pa.string()))
+        return np.asarray(rows.fill_null(-1).to_numpy())
 
-    @classmethod
-    def of(cls, unit: Ints, group: Ints, stratum: Ints) -> "Design":
-        """From the documents' codes. A negative one leaves its document out."""
-        codes = np.column_stack([unit, group, stratum])
-        kept, cell = (codes >= 0).all(axis=1), np.full(len(unit), -1)
-        distinct, cell[kept] = np.unique(codes[kept], axis=0, return_inverse=True)
-        return cls(cell, *distinct.T)
-
-    def sums(self, by_document: Floats | Ints) -> Floats:
-        return np.bincount(self.cell + 1, by_document, len(self.unit) + 1)[1:]
-
-    def by_group(self, by_document: Floats | Ints, groups: int) -> Floats:
-        return np.bincount(self.group, self.sums(by_document), groups)
-
-    def groups_of(self, documents: Ints) -> Ints:
-        return np.append(self.group, -1)[self.cell[documents]]
-
-    def cells(self, tally: Tally, hits: Ints, exposure: Floats) -> Cells:
-        """`exposure` is each document's. Cells with none are left out."""
-        hits = hits[self.cell[tally.document[hits]] >= 0]
-        cell, size = self.cell[tally.document[hits]], len(self.unit)
-        weight, error, stratum = (values[hits] for values in tally.correction)
-        judged = stratum >= 0
-        at = stratum[judged], cell[judged]
-        doubt = sparse.csr_array((error[judged], at), (stratum.max(initial=-1) + 1, size))
-        codes, sums = (self.unit, self.group, self.stratum), self.sums(exposure)
-        return Cells(np.bincount(cell, weight, size), sums, *codes, doubt).take(sums > 0)
+    @cached_property
+    def _mentions(self) -> Entries:
+        """One entry for each noun and document, sorted by noun."""
+        expressions, phrases = self.expressions, self.expressions.topics.phrases
+        counted = pa.array([None if noun in phrases else noun for noun in self._nouns], pa.string())
+        found = [expressions.mentions.of(counted)]
+        for phrase, places in phrases.items():
+            row = self._rows_of(pa.array([phrase])).repeat(len(places))
+            found.append((row, places["document"], np.ones_like(row)))
+        # A hit is a mention too, even where the parser did not take its word for a noun.
+        hits = expressions.reviewed
+        row = self._rows_of(pa.array(hits.names["noun"], pa.string()))[hits["noun"]]
+        found.append((row, hits["document"], np.zeros_like(row)))
+        row, document, count = summed(found, len(self.documents))
+        return row, document, np.maximum(count, 1)

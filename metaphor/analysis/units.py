@@ -1,12 +1,15 @@
-"""Which documents hang together, and which are compared only with each other."""
+"""Which documents hang together, which make a group, and which are compared only as peers."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from metaphor.analysis.documents import Documents
+from metaphor.analysis.expressions import Expressions
 from metaphor.arrays import Ints, Mask
 from metaphor.errors import MetaphorError
-from metaphor.mappings.questions import Questions
+
+_MOST_GROUPS = 1000
 
 
 class Units(NamedTuple):
@@ -14,10 +17,17 @@ class Units(NamedTuple):
     codes: Ints  # for each document
     names: list[Any]
 
+    def behind(self, documents: Ints) -> dict[str, Any]:
+        """Of some hits, given by their documents: how many units have one, and which has most."""
+        if not len(documents):
+            return {"units": 0}
+        codes, counts = np.unique(self.codes[documents], return_counts=True)
+        top, share = str(self.names[codes[counts.argmax()]]), counts.max() / len(documents)
+        return {"units": len(codes), "top_unit": top, "top_share": round(float(share), 3)}
 
-def units_of(questions: Questions, unit: str | None, by: str | None = None) -> Units:
+
+def units_of(documents: Documents, unit: str | None, by: str | None = None) -> Units:
     """By default the author, if there is one and authors are not what is compared."""
-    documents = questions.documents
     by = by and documents.field(by)
     field = documents.field(
         unit or ("author" if "author" in documents.fields and by != "author" else "id")
@@ -35,19 +45,32 @@ def units_of(questions: Questions, unit: str | None, by: str | None = None) -> U
     return Units("document" if field == "id" else field, codes, names)
 
 
-def known(questions: Questions, codes: Ints, kept: Mask, field: str) -> Ints:
+def known(expressions: Expressions, codes: Ints, kept: Mask, field: str) -> Ints:
     """A field's codes, with -1 for the documents that are not kept. Blanks are reported."""
     if blank := int((kept & (codes < 0)).sum()):
         if blank == kept.sum():
             raise MetaphorError(f"None of the documents has a value for {field}.")
-        questions.note(f"Left out: {blank:,} of {kept.sum():,} documents, which have no {field}.")
+        expressions.note(f"Left out: {blank:,} of {kept.sum():,} documents, which have no {field}.")
     return np.where(kept, codes, -1)
 
 
-def strata_of(questions: Questions, within: str | None, groups: Ints) -> Ints:
+def groups_of(expressions: Expressions, by: str, kept: Mask) -> tuple[Ints, list[Any]]:
+    """Each document's group, or -1; and the values that the kept documents have."""
+    codes, values = expressions.documents.codes(by)
+    group = known(expressions, codes, kept, by)
+    present = np.unique(group[group >= 0])
+    if len(present) > _MOST_GROUPS:
+        raise MetaphorError(
+            f"'{by}' has {len(present):,} values in these documents, and at most "
+            f"{_MOST_GROUPS:,} groups can be compared. Narrow them with --where."
+        )
+    return np.where(group < 0, -1, np.searchsorted(present, group)), [values[n] for n in present]
+
+
+def strata_of(expressions: Expressions, within: str | None, groups: Ints) -> Ints:
     if not within:
         return np.zeros(len(groups), np.int64)
-    strata = known(questions, questions.documents.codes(within)[0], groups >= 0, within)
+    strata = known(expressions, expressions.documents.codes(within)[0], groups >= 0, within)
     kept = strata >= 0
     if len(np.unique(np.column_stack([strata, groups])[kept], axis=0)) == len(
         np.unique(strata[kept])

@@ -1,73 +1,72 @@
-"""A run's methods that count metaphorical expressions.
+"""A run's methods that list and count metaphorical expressions.
 
 Each also takes the commands' `source`, `target`, `where`, `concept` and `min_score`.
 """
 
-from __future__ import annotations
-
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-import pandas as pd
+import pyarrow as pa
 
-from metaphor.analysis import tagging
-from metaphor.analysis.comparison import compare_groups
+from metaphor.analysis.concordance import concordance
 from metaphor.analysis.expressions import Expressions, Selection
 from metaphor.analysis.features import feature_table
-from metaphor.analysis.trends import trends
-from metaphor.analysis.two_runs import compare_runs
-from metaphor.api.conversion import Paths, frame, note, several
+from metaphor.api.conversion import Paths, check_top, several
+from metaphor.api.opened import Opened, Rows
 from metaphor.errors import MetaphorError
-from metaphor.evaluation.sampling import write_sample
-from metaphor.mappings.questions import Questions
-from metaphor.pipeline.new_text import expressions_in
 from metaphor.store import paths
-from metaphor.store.annotations import read_annotations
-from metaphor.store.reader import StoredRun
 
 
-class Research:
-    def __init__(self, stored: StoredRun) -> None:
-        self._stored, self._annotations = stored, dict[str, Any]()
-
-    @property
-    def _expressions(self) -> Expressions:
-        """What was worked out is kept, until the researcher's judgement changes."""
-        found = read_annotations(self._stored.folder, self._stored.manifest)
-        if found != self._annotations:
-            self._annotations, self._kept = found, Expressions(Questions(self._stored, note))
-        return self._kept
-
-    @property
-    def _questions(self) -> Questions:
-        return self._expressions.model
-
+class Research(Opened[Rows]):
     def tag(
-        self,
-        inputs: Paths = (),
-        *,
-        context: int = 0,
-        metadata: paths.PathLike | None = None,
-        encoding: str | None = None,
-        conllu: paths.PathLike | None = None,
-        **selection: Any,
-    ) -> pd.DataFrame:
+        self, inputs: Paths = (), *, conllu: paths.PathLike | None = None, **options: Any
+    ) -> Rows:
         """Every metaphorical expression, in the corpus or in new files.
 
-        `conllu` names a file that also gets the text as CoNLL-U, with the marks in MISC.
+        `options` are also `context`, `top` and `all_words`, and for new files `metadata` and
+        `encoding`. `conllu` names a file that also gets the text, with the marks in MISC.
         """
-        asked, options = Selection(**selection), {"metadata": metadata, "encoding": encoding}
-        with expressions_in(self._questions, several(inputs), **options) as expressions:
-            found = tagging.find_tagged(expressions, asked)
+        if conllu and paths.is_file(url := paths.absolute(conllu)):
+            raise MetaphorError(f"{paths.shown(url)} exists. Name a new file.")
+        with self._tagged(inputs, **options) as (table, lines):
             if conllu:
-                if paths.is_file(url := paths.absolute(conllu)):
-                    raise MetaphorError(f"{paths.shown(url)} exists. Name a new file.")
                 with paths.create(url) as file:
-                    file.writelines(map(str.encode, tagging.as_conllu(expressions, found, asked)))
-            return frame(tagging.tagged_table(expressions, found, context))
+                    file.writelines(map(str.encode, lines))
+            return self._give(table)
+
+    def conllu(self, inputs: Paths = (), **options: Any) -> Iterator[str]:
+        """The text as CoNLL-U, a sentence at a time, marked with what `tag` lists."""
+        with self._tagged(inputs, **options) as (_, lines):
+            yield from lines
+
+    @contextmanager
+    def _tagged(
+        self,
+        inputs: Paths,
+        context: int = 0,
+        top: int | None = None,
+        all_words: bool = False,
+        metadata: paths.PathLike | None = None,
+        encoding: str | None = None,
+        **selection: Any,
+    ) -> Iterator[tuple[pa.Table, Iterator[str]]]:
+        check_top(top)
+        asked, options = Selection(**selection), {"metadata": metadata, "encoding": encoding}
+        tagged: AbstractContextManager[Expressions] = nullcontext(self.expressions)
+        if inputs or all_words:
+            from metaphor.pipeline.new_text import expressions_in
+
+            tagged = expressions_in(self.expressions, several(inputs), all_words, **options)
+        with tagged as text:
+            hits = text.select(asked).in_text_order()
+            count = text.shown(len(hits), "word" if all_words else "expression", top)
+            table = concordance(text.corpus, hits.take(slice(count)), context)
+            yield table, _conllu_lines(text, table, asked)
 
     def compare(
         self,
-        other: Research | paths.PathLike | None = None,
+        other: Opened[Any] | paths.PathLike | None = None,
         *,
         by: str | None = None,
         unit: str | None = None,
@@ -75,16 +74,26 @@ class Research:
         per: str = "mention",
         dictionary: paths.PathLike | None = None,
         all: bool = False,
+        top: int | None = None,
         **selection: Any,
-    ) -> pd.DataFrame:
+    ) -> Rows:
         """Which mappings one group uses more than the others, or this run more than another."""
-        ours, asked = self._expressions, Selection(**selection)
+        # SciPy, which only the statistics need, takes as long to load as other questions take.
+        from metaphor.analysis.comparison import compare_groups
+
+        check_top(top)
+        ours, asked = self.expressions, Selection(**selection)
         if by and other is None and not dictionary:
-            return frame(compare_groups(ours, asked, by, unit, within, per, all))
+            return self._give(compare_groups(ours, asked, by, unit, within, per, all, top))
         if other is None or by or within:
-            raise MetaphorError("Give by=FIELD to compare groups, or else another run.")
-        theirs = other if isinstance(other, Research) else Research(StoredRun.open(other))
-        return frame(compare_runs(ours, theirs._expressions, asked, unit, per, dictionary, all))
+            raise MetaphorError(
+                "Compare groups with --by FIELD [--within FIELD], or else name another run "
+                "[--dictionary FILE]."
+            )
+        from metaphor.analysis.two_runs import compare_runs
+
+        theirs = (other if isinstance(other, Opened) else self.open(other, self._note)).expressions
+        return self._give(compare_runs(ours, theirs, asked, unit, per, dictionary, all, top))
 
     def trends(
         self,
@@ -95,26 +104,23 @@ class Research:
         per: str = "mention",
         movers: bool = False,
         all: bool = False,
-        **selection: Any,
-    ) -> pd.DataFrame:
-        """A source's or a target's rate by period; with neither, what rises and falls most."""
-        options = {"by": by, "unit": unit, "within": within, "per": per}
-        return frame(trends(self._expressions, Selection(**selection), movers, all, **options))
-
-    def features(
-        self, *, per: str | None = None, min_documents: int = 2, **selection: Any
-    ) -> pd.DataFrame:
-        """Documents x mappings, indexed by document: hits, or rates per "token" or "mention"."""
-        table = feature_table(self._expressions, Selection(**selection), per, min_documents)
-        return frame(table).set_index("document")
-
-    def expression_sheet(
-        self,
-        out: paths.PathLike,
-        *,
-        by: str | None = None,
         top: int | None = None,
         **selection: Any,
-    ) -> int:
-        """Write a blind sample of tagged expressions, `top` of each group, for `judge`."""
-        return write_sample(self._questions, out, Selection(**selection), by, top)
+    ) -> Rows:
+        """A source's or a target's rate by period; with neither, what rises and falls most."""
+        from metaphor.analysis.trends import trends
+
+        check_top(top)
+        asked, options = Selection(**selection), {"unit": unit, "within": within, "per": per}
+        return self._give(trends(self.expressions, asked, movers, all, top, by=by, **options))
+
+    def features(self, *, per: str | None = None, min_documents: int = 2, **selection: Any) -> Rows:
+        """Documents x mappings: hits, or rates per "token" or "mention"."""
+        asked = Selection(**selection)
+        return self._give(feature_table(self.expressions, asked, per, min_documents))
+
+
+def _conllu_lines(text: Expressions, table: pa.Table, asked: Selection) -> Iterator[str]:
+    from metaphor.analysis.marked_conllu import conllu_lines  # It needs the corpus's readers.
+
+    yield from conllu_lines(text.corpus.run, table, text.documents.where(asked.where))

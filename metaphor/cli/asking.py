@@ -3,68 +3,75 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-from metaphor.cli import output
-from metaphor.cli.options import Concept, Context, RunArgument, Unit, Where, questions
+from metaphor.cli import output, ranked_output
+from metaphor.cli.options import Concept, Context, RunArgument, Unit, Where, opened
 from metaphor.cli.output import Format, FormatOption, note
 from metaphor.errors import MetaphorError
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-Words = Annotated[list[str], typer.Argument(metavar="WORD...", help="Several words pool into one.")]
 Method = Annotated[str | None, typer.Option(help="transfer (the default), hgfc or ward.")]
 Top = Annotated[int, typer.Option(min=1, help="The most rows to give.")]
-MinScore = Annotated[float | None, typer.Option(help="Leave out weaker rows: 0.35 for transfer.")]
+MinScore = Annotated[
+    float | None, typer.Option(help="Leave out weaker rows. 0 also shows the doubtful ones.")
+]
 
 
 def mappings(run: RunArgument, top: Top = 20, form: FormatOption = Format.table) -> None:
     """The corpus's strongest metaphors."""
-    found = questions(run).mappings()[:top]
-    _show_ranked(found, form, "The strongest metaphors", found["name"].to_pylist())
+    found = opened(run).mappings(top)
+    if not len(found):
+        note("No mapping has evidence enough to be listed. `metaphor tag` shows every expression.")
+    if not output.export([found], form):
+        ranked_output.show_ranked(found.to_pylist(), "The strongest metaphors")
 
 
 def targets(
     run: RunArgument,
-    words: Words,
+    words: Annotated[
+        list[str], typer.Argument(metavar="WORD...", help="A source domain, or any word of one.")
+    ],
     method: Method = None,
     top: Top = 5,
     min_score: MinScore = None,
     form: FormatOption = Format.table,
 ) -> None:
     """What is spoken of in terms of this source."""
-    found = questions(run).targets(words, method, top, min_score)
-    _show_ranked(found, form, f"Spoken of in terms of {' + '.join(words).upper()}")
+    found = opened(run).targets(words, method=method, top=top, min_score=min_score)
+    if not len(found):
+        note("No mapping is strong enough to show. --min-score 0 shows the weak ones.")
+    if not output.export([found], form):
+        rows = found.to_pylist()
+        domains = dict.fromkeys(filter(None, (row["source"] for row in rows))) or words
+        ranked_output.show_ranked(rows, f"Spoken of in terms of {' + '.join(domains).upper()}")
 
 
 def sources(
     run: RunArgument,
-    words: Words,
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="TOPIC...", help="Nouns, names or quoted phrases, pooled."),
+    ],
+    by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Each group's profile beside the whole.")
+    ] = None,
+    where: Where = None,
+    concept: Annotated[bool, typer.Option(help="Take each noun's whole concept.")] = True,
     method: Method = None,
-    top: Top = 5,
-    min_score: MinScore = None,
+    top: Annotated[int | None, typer.Option(min=1, help="The most sources to give.")] = None,
+    min_score: Annotated[float | None, typer.Option(help="Leave out weaker rows.")] = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """In whose terms this target is spoken of."""
-    found = questions(run).sources(words, method, top, min_score)
-    _show_ranked(found, form, f"{' + '.join(words).upper()} is spoken of in terms of")
-
-
-def _show_ranked(
-    found: pa.Table, form: Format, heading: str, titles: list[str] | None = None
-) -> None:
-    rows = found.to_pylist()
-    if not rows:
-        note(
-            "No mapping is strong enough to show."
-            + ("" if titles is not None else " --min-score 0 shows the weak ones.")
-        )
-    if not output.export([found], form) and rows:
-        output.console().print(f"{heading} (method: {rows[0]['method']})\n", style="bold")
-        output.show_mappings(rows, titles or [row["label"].upper() for row in rows])
+    """A topic's profile: in whose terms it is spoken of, and how often."""
+    options: dict[str, Any] = {"by": by, "where": where or (), "concept": concept}
+    found = opened(run).sources(words, method=method, top=top, min_score=min_score, **options)
+    if not len(found):
+        note("No metaphor was found for this topic.")
+    if not output.export([found], form):
+        heading = f"{' + '.join(words).upper()} is spoken of in terms of"
+        ranked_output.show_ranked(found.to_pylist(), heading)
 
 
 def examples(
@@ -92,11 +99,17 @@ def examples(
     source, target = source or next(given, None), target or next(given, None)
     if not source or not target or next(given, None):
         raise MetaphorError("Give one source and one target: metaphor examples RUN disease poverty")
-    found = questions(run).examples(
-        source, target, None if every else top, context, concept, method, where
+    found = opened(run).examples(
+        source,
+        target,
+        top=None if every else top,
+        context=context,
+        concept=concept,
+        method=method,
+        where=where or (),
     )
     if not len(found):
-        note(f"'{target}' takes none of the predicates of '{source}' in these documents.")
+        note(f"No hit speaks of '{target}' in terms of '{source}' in these documents.")
     if output.export([found], form):
         return
     out, metadata = (
@@ -122,7 +135,7 @@ def concepts(
     form: FormatOption = Format.table,
 ) -> None:
     """Clusters of nouns, with each noun's top features."""
-    found = questions(run).concepts(word, level)
+    found = opened(run).concepts(word, level=level)
     if output.export([found], form):
         return
     rows = found.to_pylist()
@@ -148,8 +161,6 @@ def score(
     form: FormatOption = Format.table,
 ) -> None:
     """Whether each verb-noun or adjective-noun pair is metaphorical."""
-    from metaphor.mappings.pairs import read_pairs, score_pairs
-
     if encoding != "utf-8":
         from metaphor.settings import known_encoding
 
@@ -157,7 +168,7 @@ def score(
             encoding = known_encoding(encoding)
         except ValueError as error:
             raise MetaphorError(f"--encoding {encoding}: {error}.") from None
-    output.show([score_pairs(questions(run), read_pairs(pairs, encoding))], form, None)
+    output.show([opened(run).score(pairs, encoding)], form, None)
 
 
 def table(
@@ -166,7 +177,7 @@ def table(
     form: FormatOption = Format.table,
 ) -> None:
     """Any stored table."""
-    output.show(questions(run).table(name), form)
+    output.show(opened(run).table_pieces(name), form)
 
 
 def report(
@@ -183,7 +194,4 @@ def report(
     unit: Unit = None,
 ) -> None:
     """One web page to explore and to send on. It works offline."""
-    from metaphor.pipeline.reporting import write_report
-    from metaphor.store.reader import StoredRun
-
-    note(f"Wrote {write_report(StoredRun.open(run), out, sentences, by or [], unit)}")
+    note(f"Wrote {opened(run).report(out, sentences=sentences, by=by or [], unit=unit)}")

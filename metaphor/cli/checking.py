@@ -11,7 +11,7 @@ from metaphor.cli.options import (
     RunArgument,
     Target,
     Where,
-    questions,
+    opened,
     selection,
 )
 from metaphor.cli.output import Format, FormatOption, note
@@ -34,9 +34,7 @@ def evaluate(
     form: FormatOption = Format.table,
 ) -> None:
     """Recall with its control, and F1, against known metaphors."""
-    from metaphor.evaluation.gold import evaluate
-
-    output.show([evaluate(questions(run), gold, methods)], form, None)
+    output.show([opened(run).evaluate(gold, methods)], form, None)
 
 
 def judge(
@@ -67,27 +65,24 @@ def judge(
     form: FormatOption = Format.table,
 ) -> None:
     """Write a blind sheet for judges, or read filled ones into precision and kappa."""
-    from metaphor.evaluation.judging import read_sheets, write_sheet
-
     if bool(sheets) == bool(out):
         raise MetaphorError(
             "Give --out SHEET to write a blank sheet, or filled sheets to read them."
         )
     if out and (expressions or by or target or where):
-        from metaphor.evaluation.sampling import write_sample
-
         asked = selection(sources, target, where, concept, min_score)
+        count = opened(run).expression_sheet(out, by=by, top=top, **asked)
         note(
-            f"Wrote {write_sample(questions(run), out, asked, by, top)} expressions to {out}. Each "
+            f"Wrote {count} expressions to {out}. Each "
             "judge fills a copy: 1 under `accept` if the marked words are a metaphor from that "
             "source; else 0."
         )
     elif out:
-        count = write_sheet(questions(run), out, sources or [], methods, top)
+        count = opened(run).judging_sheet(out, sources or [], methods, top)
         note(
             f"Wrote {count} mappings to {out}. Each judge fills a copy: 1 under `accept` if the "
             "nouns form a recognisable concept, in a different domain from the source, with a "
             "natural metaphorical expression to show for it; else 0."
         )
     else:
-        output.show([read_sheets(questions(run), sheets or [])], form, None)
+        output.show([opened(run).judge(sheets or [])], form, None)

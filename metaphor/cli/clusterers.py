@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.options import RunArgument, questions
+from metaphor.cli.options import RunArgument, opened
 from metaphor.cli.output import Format, FormatOption
 
 
@@ -27,9 +27,9 @@ def clusterers(
     form: FormatOption = Format.table,
 ) -> None:
     """Compare the clusterers on a run's nouns, by silhouette and by recall."""
-    from metaphor.evaluation.clusterers import CLUSTERS, RECALL, compare_clusterers
+    from metaphor.evaluation.clusterers import CLUSTERS, RECALL
 
-    table = compare_clusterers(questions(run), gold or [], methods)
+    table = opened(run).clusterers(gold or [], methods)
     if output.export([table], form):
         return
     # One table of all the columns would be too wide for a terminal.

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from metaphor.cli import output
-from metaphor.cli.options import RunArgument
+from metaphor.cli.options import RunArgument, opened
 from metaphor.cli.output import Format, FormatOption, note, plain
 
 Name = Annotated[str, typer.Argument(help="The snapshot's name, such as paper-2027.")]
@@ -57,11 +57,7 @@ def _some(names: list[str], count: int, noun: str) -> str:
 
 def snapshot(run: RunArgument, name: Name) -> None:
     """Keep the current result under a name, to cite. Ask it as RUN@NAME."""
-    from metaphor.store.reader import StoredRun
-    from metaphor.store.snapshots import save_snapshot
-
-    stored = StoredRun.open(run)
-    save_snapshot(stored.folder, stored.manifest, name)
+    stored = opened(run).snapshot(name).stored
     note(f"Saved. Ask it with: metaphor mappings {shlex.quote(f'{stored.folder}@{name}')}")
 
 
@@ -80,17 +76,11 @@ def restore(
 
 def freeze(run: RunArgument, name: Name) -> None:
     """From now on, count new text under a snapshot's concepts. A new name saves one first."""
-    from metaphor.pipeline.frozen import freeze
-    from metaphor.store.reader import StoredRun
-
-    freeze(StoredRun.open(run), name)
+    opened(run).freeze(name)
     note(f"Updates now keep the nouns, concepts and mappings of the snapshot '{name}'.")
 
 
 def unfreeze(run: RunArgument) -> None:
     """Let the next update find concepts and mappings anew."""
-    from metaphor.store.reader import StoredRun
-    from metaphor.store.snapshots import set_frozen
-
-    set_frozen(StoredRun.open(run).folder, None)
+    opened(run).unfreeze()
     note("The next update finds concepts and mappings anew. Snapshots stay.")

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from metaphor.cli.output import note
-
 if TYPE_CHECKING:
-    from metaphor.analysis.expressions import Selection
-    from metaphor.mappings.questions import Questions
+    from metaphor.api.results import Tables
 
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder.")]
 Source = Annotated[list[str] | None, typer.Option(help="A source domain, or one of its words.")]
-Target = Annotated[list[str] | None, typer.Option(help="A noun, several with commas, or `any`.")]
+Target = Annotated[
+    list[str] | None,
+    typer.Option(help="A noun, a name or a phrase; several with commas; or `any`."),
+]
 Where = Annotated[
     list[str] | None,
     typer.Option(metavar="CONDITION", help='Such as country=FRA,ITA or "year>=1990". Repeatable.'),
 ]
 Concept = Annotated[bool, typer.Option("--concept", help="Take the target's whole concept.")]
 LeastScore = Annotated[
-    float | None, typer.Option("--min-score", help="The least score of an expression: 0.9.")
+    float | None,
+    typer.Option(
+        "--min-score", help="Count expressions from this score up, not from the usual cut."
+    ),
 ]
 Unit = Annotated[
     str | None,
@@ -30,11 +33,10 @@ Unit = Annotated[
 Context = Annotated[int, typer.Option(min=0, max=100, help="Sentences on each side.")]
 
 
-def questions(run: str) -> Questions:
-    from metaphor.mappings.questions import Questions
-    from metaphor.store.reader import StoredRun
+def opened(run: str) -> Tables:
+    from metaphor.api.results import Tables
 
-    return Questions(StoredRun.open(run), note)
+    return Tables.open(run)
 
 
 def selection(
@@ -43,8 +45,7 @@ def selection(
     where: list[str] | None,
     concept: bool,
     min_score: float | None,
-) -> Selection:
-    from metaphor.analysis.expressions import Selection
-
-    least = Selection.min_score if min_score is None else min_score
-    return Selection(source or (), target or (), where or (), concept, least)
+) -> dict[str, Any]:
+    """The options that choose expressions, as the API takes them."""
+    ends = {"source": source or (), "target": target or (), "where": where or ()}
+    return ends | {"concept": concept, "min_score": min_score}

@@ -118,23 +118,6 @@ def sentence(marked: str, shorten: bool = False) -> Text:
     )
 
 
-def show_mappings(rows: list[dict[str, Any]], titles: Sequence[str]) -> None:
-    from rich.text import Text
-
-    for row, title in zip(rows, titles, strict=True):
-        facts = f"score {row['score']:.3g}, {row['count']:,} hit{'s' * (row['count'] != 1)}"
-        if row.get("doubtful"):
-            facts += "; doubtful, may be literal"
-        if "stability" in row:
-            facts += f", stability {row['stability']:.2f}"
-        lines = [
-            row["nouns"],
-            Text.assemble(("through ", "dim"), plain(row["predicates"][:6])),
-            sentence(row["example"], True).append(f" ({plain(row['document'])})", "dim"),
-        ]
-        entry(f"{row['rank']:>2}. {title}", facts, lines)
-
-
 def entry(title: str, facts: str, lines: Sequence[object]) -> None:
     """A heading, with lines indented below it."""
     from rich.text import Text

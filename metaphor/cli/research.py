@@ -16,18 +16,20 @@ from metaphor.cli.options import (
     Target,
     Unit,
     Where,
-    questions,
+    opened,
     selection,
 )
 from metaphor.cli.output import Format, FormatOption, note
-from metaphor.errors import MetaphorError
 
+_ROWS = 20
 Within = Annotated[
     str | None, typer.Option(metavar="FIELD", help="Compare only texts that share this field.")
 ]
 Per = Annotated[str, typer.Option(help="Test rates per `mention` of the target, or per `token`.")]
 Every = Annotated[bool, typer.Option("--all", help="Also the rows that are not significant.")]
-Top = Annotated[int | None, typer.Option(min=1, help="The most rows: 20 in a table, else all.")]
+Top = Annotated[
+    int | None, typer.Option(min=1, help=f"The most rows: {_ROWS} in a table, else all.")
+]
 
 
 class TagFormat(StrEnum):
@@ -35,6 +37,10 @@ class TagFormat(StrEnum):
     csv = "csv"
     json = "json"
     conllu = "conllu"
+
+
+def _most(top: int | None, form: str) -> int | None:
+    return top or (_ROWS if form == Format.table else None)
 
 
 def tag(
@@ -48,6 +54,9 @@ def tag(
     concept: Concept = False,
     min_score: LeastScore = None,
     context: Context = 0,
+    all_words: Annotated[
+        bool, typer.Option("--all-words", help="Every content word with its scores, literal too.")
+    ] = False,
     metadata: Annotated[str | None, typer.Option(help="A table for the new text.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Of the new text, if not UTF-8.")] = None,
     top: Top = None,
@@ -56,21 +65,15 @@ def tag(
     ] = TagFormat.table,
 ) -> None:
     """Every metaphorical expression, in the corpus or in new text."""
-    from metaphor.analysis import tagging
-    from metaphor.pipeline.new_text import expressions_in
-
-    asked = selection(source, target, where, concept, min_score)
-    options = {"metadata": metadata, "encoding": encoding}
-    with expressions_in(questions(run), inputs or [], **options) as expressions:
-        found = tagging.find_tagged(expressions, asked)
-        most = top or (research_output.ROWS if form is TagFormat.table else None)
-        note(research_output.counted(len(found.hits), "expression", most))
-        found = found._replace(hits=found.hits[:most])
-        if form is TagFormat.conllu:
-            for text in tagging.as_conllu(expressions, found, asked):
-                sys.stdout.buffer.write(text.encode())
-            return
-        table = tagging.tagged_table(expressions, found, context)
+    options = selection(source, target, where, concept, min_score) | {"all_words": all_words}
+    options |= {"metadata": metadata, "encoding": encoding}
+    if form is TagFormat.conllu:
+        for text in opened(run).conllu(inputs or [], top=top, **options):
+            sys.stdout.buffer.write(text.encode())
+        return
+    table = opened(run).tag(inputs or [], context=context, top=_most(top, form), **options)
+    if not len(table):
+        note("No expression fits. A lower --min-score takes in less sure ones.")
     if not output.export(output.in_pieces(table), Format(form)):
         research_output.show_tagged(table.to_pylist())
 
@@ -97,29 +100,15 @@ def compare(
     form: FormatOption = Format.table,
 ) -> None:
     """Which mappings one group uses more than the others, or one run more than another."""
-    from metaphor.analysis.comparison import compare_groups
-    from metaphor.analysis.expressions import Expressions
-    from metaphor.analysis.two_runs import compare_runs
-
-    if bool(other) == bool(by) or (within if other else dictionary):
-        raise MetaphorError(
-            "Compare groups with `compare RUN --by FIELD [--within FIELD]`, or two runs with "
-            "`compare RUN_A RUN_B [--dictionary FILE]`."
-        )
-    asked, first = selection(source, target, where, concept, min_score), Expressions(questions(run))
+    options = {"by": by, "unit": unit, "within": within, "per": per, "dictionary": dictionary}
+    asked = options | selection(source, target, where, concept, min_score)
+    table = opened(run).compare(other, all=every, top=_most(top, form), **asked)
+    if output.export([table], form):
+        return
     if other:
-        second = Expressions(questions(other))
-        table = compare_runs(first, second, asked, unit, per, dictionary, every)
+        research_output.show_two_runs(table.to_pylist(), per)
     else:
-        table = compare_groups(first, asked, by or "", unit, within, per, every)
-    if other and not len(table):
-        note("No mapping has hits enough in these runs. --all shows the rare ones.")
-    if not output.export([table[:top]], form):
-        rows = research_output.first_rows(table, top)
-        if other:
-            research_output.show_two_runs(rows, per)
-        else:
-            research_output.show_groups(rows, per, run, by or "", bool(concept or not target))
+        research_output.show_groups(table.to_pylist(), per, run, by or "", asked)
 
 
 def trends(
@@ -129,7 +118,7 @@ def trends(
     where: Where = None,
     concept: Concept = False,
     by: Annotated[
-        str | None, typer.Option(help="year, decade, century, a number of years, or a field.")
+        str | None, typer.Option(help="week, month, year, decade, a number of years, or a field.")
     ] = None,
     unit: Unit = None,
     within: Within = None,
@@ -143,19 +132,18 @@ def trends(
     form: FormatOption = Format.table,
 ) -> None:
     """A source's or a target's rate by period; with neither, what rises and falls most."""
-    from metaphor.analysis.expressions import Expressions
-    from metaphor.analysis.trends import trends
-
     asked = selection(source, target, where, concept, min_score)
-    options = {"by": by, "unit": unit, "within": within, "per": per}
-    table = trends(Expressions(questions(run)), asked, movers, every, **options)
-    series = "period" in table.column_names
-    if output.export([table[:top]], form):
+    asked |= {"by": by, "unit": unit, "within": within, "per": per}
+    series = not movers and (source or target)
+    table = opened(run).trends(
+        movers=movers, all=every, top=top if series else _most(top, form), **asked
+    )
+    if output.export([table], form):
         return
     if series:
-        research_output.show_series(table[:top].to_pylist(), per)
+        research_output.show_series(table.to_pylist(), per)
     else:
-        research_output.show_movers(research_output.first_rows(table, top))
+        research_output.show_movers(table.to_pylist())
 
 
 def features(
@@ -172,11 +160,8 @@ def features(
     form: FormatOption = Format.table,
 ) -> None:
     """A matrix of documents by mappings, for scikit-learn and R."""
-    from metaphor.analysis.expressions import Expressions
-    from metaphor.analysis.features import feature_table
-
     asked = selection(source, target, where, concept, min_score)
-    table = feature_table(Expressions(questions(run)), asked, per, min_documents)
+    table = opened(run).features(per=per, min_documents=min_documents, **asked)
     if not output.export(output.in_pieces(table), form):
         note(
             f"{len(table):,} documents by {table.num_columns - 1:,} mappings. This is one corner; "

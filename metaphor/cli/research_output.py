@@ -4,38 +4,21 @@ from __future__ import annotations
 
 import shlex
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from metaphor.cli import output
 from metaphor.cli.output import note, plain
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 Row = dict[str, Any]
-ROWS = 20
 _SERIES = 4
 _RATE = {"mention": "per_thousand_mentions", "token": "per_million_tokens"}
 _UNIT = {"mention": "per 1,000 mentions", "token": "per million tokens"}
 _BAR = 24  # characters
 
 
-def counted(count: int, noun: str, shown: int | None) -> str:
-    cut = (
-        f" These are the first {shown}; --format csv gives all." if shown and count > shown else ""
-    )
-    return f"{count:,} {noun}{'s' * (count != 1)}.{cut}"
-
-
-def first_rows(table: pa.Table, top: int | None) -> list[Row]:
-    if len(table) > (top or ROWS):
-        note(counted(len(table), "row", top or ROWS))
-    return list(table[: top or ROWS].to_pylist())
-
-
 def _name(row: Row) -> str:
     ends = ("anything" if row[end] == "any" else row[end] for end in ("target", "source"))
-    return " as ".join(ends).upper()
+    return " as ".join(filter(None, ends)).upper()
 
 
 def _number(value: float | None) -> str:
@@ -74,12 +57,12 @@ def _evidence(row: Row, side: str = "") -> list[Any]:
 def show_tagged(rows: list[Row]) -> None:
     for row in rows:
         flags = [flag for flag in ("negated", "quoted") if row[flag]]
-        facts = [f"{row['score']:.2f}", row["document"], f"sentence {row['sentence']}", *flags]
+        facts = [f"{row['score'] or 0:.2f}", row["document"], f"sentence {row['sentence']}", *flags]
         text = output.sentence(row["marked"], "before" not in row)
         output.entry(_name(row), plain(facts), [row.get("before"), text, row.get("after")])
 
 
-def show_groups(rows: list[Row], per: str, run: str, by: str, concepts: bool) -> None:
+def show_groups(rows: list[Row], per: str, run: str, by: str, asked: Row) -> None:
     for row in rows:
         own, others = (row[f"{side}{_RATE[per]}"] or 0 for side in ("", "others_"))
         rates = f"{_number(own)} against the others' {_number(others)} {_UNIT[per]}; {_hits(row)}"
@@ -88,7 +71,10 @@ def show_groups(rows: list[Row], per: str, run: str, by: str, concepts: bool) ->
     if rows:
         row = rows[0]
         words = ["metaphor", "tag", run, "--source", row["source"], "--target", row["target"]]
-        words += [*["--concept"] * concepts, "--where", f"{by}={row['group']}"]
+        words += ["--concept"] * bool(asked["concept"] or not asked["target"])
+        words += ["--min-score", str(asked["min_score"])] * bool(asked["min_score"])
+        for condition in *asked["where"], f"{by}={row['group']}":
+            words += ["--where", condition]
         note(f"\nThe first row's sentences: {plain(shlex.join(words))}")
 
 
@@ -110,6 +96,8 @@ def show_movers(rows: list[Row]) -> None:
 
 
 def show_series(rows: list[Row], per: str) -> None:
+    if not rows:
+        note("No expression fits, so there is no series.")
     series = [list(points) for _, points in groupby(rows, _name)]
     for points in series[:_SERIES]:
         most = max(point["rate"] or 0 for point in points) or 1

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.metrics import silhouette_score
 
+from metaphor.analysis.grouping import group_nouns
+from metaphor.analysis.methods import Methods
+from metaphor.analysis.targets import Targets
 from metaphor.arrays import Floats, Ints
 from metaphor.clustering.hgfc import Level
 from metaphor.clustering.methods import BYTES_PER_PAIR, CLUSTERERS, levels
+from metaphor.clustering.profiles import question_level
+from metaphor.clustering.rankings import Membership, members_of
 from metaphor.clustering.space import StoredSpace
 from metaphor.clustering.tables import hierarchy_tables
 from metaphor.errors import MetaphorError
-from metaphor.evaluation.gold import answer, known_metaphors
+from metaphor.evaluation.gold import answerer, known_metaphors
 from metaphor.evaluation.recall import Known, recall_and_control
-from metaphor.mappings.baselines import Membership, members_of
-from metaphor.mappings.profiles import question_level
-from metaphor.mappings.questions import Questions
 from metaphor.runtime.machine import memory
 from metaphor.runtime.progress import progress
 from metaphor.settings import Clusterer, ConceptSettings
@@ -42,19 +43,20 @@ RECALL = {f"{ranking}_{name}": pa.float64() for ranking in _RANKINGS for name in
 
 
 def compare_clusterers(
-    questions: Questions, gold: Sequence[PathLike] = (), methods: Sequence[str] | None = None
+    asked: Methods, gold: Sequence[PathLike] = (), methods: Sequence[str] | None = None
 ) -> pa.Table:
     """A row for each clusterer or, with gold data, for each clusterer and set. Nothing is saved."""
     chosen = list(dict.fromkeys(map(_clusterer, methods or CLUSTERERS)))
-    questions.run.urls("vectors" if gold else "concepts")  # An unfinished run is refused here.
-    sets, space = known_metaphors(questions, gold), StoredSpace(questions.run)
+    run = asked.expressions.run
+    run.urls("targets" if gold else "concepts")  # An unfinished run is refused here.
+    sets, space = known_metaphors(asked, gold), StoredSpace(run)
     _check_memory(space.size)
     rows: list[dict[str, Any]] = []
     with progress("Comparing clusterers", len(chosen)) as report:
         distances = space.distances  # Shared, and so in no clusterer's time.
         for done, method in enumerate(chosen, 1):
             started = time.perf_counter()
-            level = comparable_level(questions.run, space, method)
+            level = comparable_level(run, space, method)
             seconds, sizes = time.perf_counter() - started, np.bincount(level.assignment)
             row = {
                 "clusterer": method,
@@ -65,9 +67,9 @@ def compare_clusterers(
                 "seconds": round(seconds, 2),
             }
             if sets:
-                asked = _with_concepts(questions, space, level)
+                other = _with_concepts(asked, space, level)
                 rows += [
-                    row | {"gold": name, **dict(_recall(asked, known))} for name, known in sets
+                    row | {"gold": name, **dict(_recall(other, known))} for name, known in sets
                 ]
             else:
                 rows.append(row)
@@ -120,11 +122,13 @@ def _silhouette(distances: Floats, labels: Ints) -> float | None:
     return float(silhouette_score(distances, labels, metric="precomputed"))
 
 
-def _with_concepts(questions: Questions, space: StoredSpace, level: Level) -> Questions:
+def _with_concepts(asked: Methods, space: StoredSpace, level: Level) -> Methods:
     """The same questions, as if the run had stored this level."""
     tables = hierarchy_tables([level], space.nouns, space.frequency)
-    stored, transfer = tables["memberships"], copy(questions.transfer)
-    transfer.profiles = profiles = copy(questions.profiles)
+    expressions, stored = asked.expressions.rejudged(), tables["memberships"]
+    groups = group_nouns(expressions.run, tables["concepts"]).to_pydict().values()
+    expressions.targets = Targets(zip(*groups, strict=True), expressions.judgement)
+    other, profiles = Methods(expressions), copy(asked.papers.profiles)
     profiles.memberships = (
         pc.index_in(stored["noun"], profiles.spelling).to_numpy(),
         stored["concept"].to_numpy(),
@@ -132,13 +136,12 @@ def _with_concepts(questions: Questions, space: StoredSpace, level: Level) -> Qu
     )
     ranking = Membership(profiles)
     ranking.members = members_of(tables["concepts"], profiles)
-    asked = copy(questions)
-    asked.profiles, asked.transfer, asked.baselines = profiles, transfer, {"hgfc": ranking}
-    return asked
+    other.papers.profiles, other.papers.rankings = profiles, {"hgfc": ranking}
+    return other
 
 
-def _recall(questions: Questions, known: list[Known]) -> Iterator[tuple[str, float]]:
+def _recall(asked: Methods, known: list[Known]) -> Iterator[tuple[str, float]]:
     for ranking, method in _RANKINGS.items():
-        found, control = recall_and_control(known, partial(answer, questions, method))
+        found, control = recall_and_control(known, answerer(asked, method))
         for name, value in zip(_MEASURES, (found, control, found - control), strict=True):
             yield f"{ranking}_{name}", round(value, 12)

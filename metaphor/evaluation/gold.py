@@ -1,19 +1,21 @@
 """`evaluate`: finding gold files, and measuring each method on them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from metaphor.analysis.mappings import METHOD
+from metaphor.analysis.methods import METHODS, Methods
+from metaphor.analysis.pairs import COLUMNS
 from metaphor.corpus.sheets import read_sheet
 from metaphor.errors import MetaphorError
 from metaphor.evaluation import recall
 from metaphor.evaluation.labelled import labelled_pairs
 from metaphor.evaluation.recall import Known
-from metaphor.mappings.pairs import COLUMNS
-from metaphor.mappings.questions import METHODS, Questions
 from metaphor.store import paths
 
 _WANTED = "the columns source and nouns, or relation, predicate, noun and label"
@@ -24,15 +26,15 @@ _SCHEMA = pa.schema(
 
 
 def evaluate(
-    questions: Questions, gold: Sequence[paths.PathLike], methods: Sequence[str] | None
+    run: Methods, gold: Sequence[paths.PathLike], methods: Sequence[str] | None
 ) -> pa.Table:
-    chosen = [questions.method(method) for method in methods or METHODS]
+    chosen = [run.chosen(method) for method in methods or METHODS]
     rows = []
     for argument in map(paths.absolute, gold):
         found = [
             {"gold": name, **row}
-            for name, url in _named_sets(questions, argument)
-            for row in _measure(questions, url, chosen)
+            for name, url in _named_sets(run, argument)
+            for row in _measure(run, url, chosen)
         ]
         if not found:
             raise MetaphorError(
@@ -42,13 +44,11 @@ def evaluate(
     return pa.Table.from_pylist(rows, _SCHEMA)
 
 
-def known_metaphors(
-    questions: Questions, gold: Sequence[paths.PathLike]
-) -> list[tuple[str, list[Known]]]:
+def known_metaphors(run: Methods, gold: Sequence[paths.PathLike]) -> list[tuple[str, list[Known]]]:
     """Each set that recall can be measured on, with its name. Labelled pairs are passed over."""
     sets = []
     for argument in map(paths.absolute, gold):
-        read = [(name, _known(questions, url)) for name, url in _named_sets(questions, argument)]
+        read = [(name, _known(run, url)) for name, url in _named_sets(run, argument)]
         if not (found := [(name, known) for name, known in read if known]):
             raise MetaphorError(
                 f"{paths.shown(argument)} holds no list of metaphors in this run's language."
@@ -57,8 +57,8 @@ def known_metaphors(
     return sets
 
 
-def _named_sets(questions: Questions, argument: str) -> list[tuple[str, str]]:
-    urls = _sets(argument, questions.run.settings["lang"])
+def _named_sets(run: Methods, argument: str) -> list[tuple[str, str]]:
+    urls = _sets(argument, run.expressions.lang)
     return [(url[argument.rfind("/") + 1 :], url) for url in urls]
 
 
@@ -78,9 +78,9 @@ def _sets(url: str, lang: str) -> list[str]:
     return found
 
 
-def _known(questions: Questions, url: str) -> list[Known] | None:
+def _known(run: Methods, url: str) -> list[Known] | None:
     """A set's metaphors; None if it holds labelled pairs instead."""
-    profiles = questions.profiles
+    profiles = run.papers.profiles
     if not paths.is_file(url):
         return recall.read_metanet(
             url, set(profiles.spelling.filter(profiles.clustered).to_pylist())
@@ -90,17 +90,15 @@ def _known(questions: Questions, url: str) -> list[Known] | None:
     return None
 
 
-def _measure(questions: Questions, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
-    profiles, known = questions.profiles, _known(questions, url)
+def _measure(run: Methods, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+    profiles, known = run.papers.profiles, _known(run, url)
     if known is None:
-        yield from labelled_pairs(questions, url, methods)
+        yield from labelled_pairs(run, url, methods)
         return
     commonest = np.argsort(-profiles.frequency, kind="stable")[
         : recall.CONCEPTS * recall.NOUNS_PER_CONCEPT
     ]
-    answers: dict[str, Callable[[str], set[str]]] = {
-        m: partial(answer, questions, m) for m in methods
-    }
+    answers = {m: answerer(run, m) for m in methods}
     answers["most frequent nouns"] = lambda _: {profiles.nouns[noun] for noun in commonest}
     for method, ask in answers.items():
         found, control = recall.recall_and_control(known, ask)
@@ -117,12 +115,27 @@ def _is_gold_header(keys: list[str]) -> bool:
     return {"source", "nouns"} <= set(keys) or {*COLUMNS, "label"} <= set(keys)
 
 
-def answer(questions: Questions, method: str, source: str) -> set[str]:
-    """The first nouns of a source's first target concepts."""
-    source = questions.spelled(source)[0]
-    if method != "transfer" and not questions.is_clustered(source):
-        return set()
-    rows = questions.target_rows([source], method, recall.CONCEPTS)
-    return {
-        questions.profiles.nouns[n] for row in rows for n in row.nouns[: recall.NOUNS_PER_CONCEPT]
-    }
+def answerer(run: Methods, method: str) -> Callable[[str], set[str]]:
+    """From a source word to the first nouns of its first targets."""
+    papers, size = run.papers, recall.NOUNS_PER_CONCEPT
+
+    @cache
+    def of_domain(domain: str) -> set[str]:
+        rows = run.targets(domain, method, recall.CONCEPTS)["nouns"].to_pylist()
+        return {noun for nouns in rows for noun in nouns[:size]}
+
+    def by_transfer(word: str) -> set[str]:
+        with run.expressions.quiet():
+            try:
+                domain = run.expressions.sources.named(word)
+            except MetaphorError:  # A source that the run does not know recalls nothing.
+                return set()
+        return of_domain(domain)
+
+    def by_clusters(word: str) -> set[str]:
+        noun = papers.noun(word)
+        rows = () if noun is None else papers.rankings[method].rows([noun], True)
+        first = islice(rows, recall.CONCEPTS)
+        return {papers.profiles.nouns[member] for row in first for member in row.nouns[:size]}
+
+    return by_transfer if method == METHOD else by_clusters

@@ -6,6 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from metaphor.analysis.expressions import Expressions
+from metaphor.analysis.lookup import spelled
+from metaphor.analysis.mappings import strongest
+from metaphor.analysis.methods import METHODS, Methods
 from metaphor.errors import MetaphorError
 from metaphor.evaluation import sampling
 from metaphor.evaluation.recall import CONCEPTS, NOUNS_PER_CONCEPT
@@ -16,14 +20,13 @@ from metaphor.evaluation.sheets import (
     read_verdicts,
     write_blank_sheet,
 )
-from metaphor.mappings.lookup import spelled
-from metaphor.mappings.questions import METHODS, Questions
 from metaphor.store import paths
+from metaphor.store.folder import RunFolder
 from metaphor.store.receipts import read_json, write_json
 
 
 def write_sheet(
-    questions: Questions,
+    asked: Methods,
     out: paths.PathLike,
     sources: Sequence[str],
     methods: Sequence[str] | None,
@@ -35,9 +38,9 @@ def write_sheet(
     """
     url = blank_sheet_url(out)
     rows = (
-        _asked(questions, sources, methods or METHODS, top or CONCEPTS)
+        _asked(asked, sources, methods or METHODS, top or CONCEPTS)
         if sources
-        else questions.mappings()[: top or 20].to_pylist()
+        else strongest(asked.expressions)[: top or 20].to_pylist()
     )
     items: dict[str, dict[str, Any]] = {}
     key = defaultdict(list)
@@ -53,31 +56,31 @@ def write_sheet(
         key[item].append(row["method"])
     if not items:
         raise MetaphorError("There are no mappings to judge.")
-    write_json(questions.run.folder / f"judging/{paths.digest(sorted(key))}.json", key)
-    return write_blank_sheet(url, list(items.values()), questions.run.settings["seed"])
+    write_json(asked.expressions.run.folder / f"judging/{paths.digest(sorted(key))}.json", key)
+    return write_blank_sheet(url, list(items.values()), asked.expressions.run.settings["seed"])
 
 
 def _asked(
-    questions: Questions, sources: Sequence[str], methods: Sequence[str], top: int
+    asked: Methods, sources: Sequence[str], methods: Sequence[str], top: int
 ) -> list[dict[str, Any]]:
     rows = []
     for source in spelled(sources):
-        for method in map(questions.method, methods):
+        for method in map(asked.chosen, methods):
             try:
-                found = questions.targets(source, method, top).to_pylist()
+                found = asked.targets(source, method, top).to_pylist()
             except MetaphorError as error:
-                questions.note(f"No rows from {method}: {error}")
+                asked.expressions.note(f"No rows from {method}: {error}")
                 continue
             rows += [{**row, "source": source} for row in found]
     return rows
 
 
-def read_sheets(questions: Questions, sheets: Sequence[paths.PathLike]) -> pa.Table:
+def read_sheets(expressions: Expressions, sheets: Sequence[paths.PathLike]) -> pa.Table:
     """Each method's precision by each judge and on average, and the judges' agreement."""
     verdicts = read_verdicts(sheets)
     if all(item.startswith(sampling.PREFIX) for given in verdicts.values() for item in given):
-        return sampling.read_sample(questions, verdicts)
-    methods_of = _key(questions, verdicts)
+        return sampling.read_sample(expressions, verdicts)
+    methods_of = _key(expressions.run.folder, verdicts)
     sets = {
         method: [item for item, methods in methods_of.items() if method in (*methods, "all")]
         for method in [*sorted({m for methods in methods_of.values() for m in methods}), "all"]
@@ -85,8 +88,7 @@ def read_sheets(questions: Questions, sheets: Sequence[paths.PathLike]) -> pa.Ta
     return precision_rows("method", sets, verdicts)
 
 
-def _key(questions: Questions, verdicts: Verdicts) -> dict[str, list[str]]:
-    folder = questions.run.folder
+def _key(folder: RunFolder, verdicts: Verdicts) -> dict[str, list[str]]:
     items = {item for given in verdicts.values() for item in given}
     keys = (read_json(folder / f"judging/{name}") for name in paths.names_in(folder / "judging"))
     if not (fitting := [key for key in keys if key and items <= key.keys()]):

@@ -5,24 +5,25 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from metaphor.analysis.mappings import METHOD
+from metaphor.analysis.methods import Methods
+from metaphor.analysis.pairs import THRESHOLD, Pairs, pairs_in, read_pairs, score_pairs
 from metaphor.arrays import Floats, Mask, spans
+from metaphor.clustering.profiles import Profiles
 from metaphor.corpus.sheets import column_key
 from metaphor.errors import MetaphorError
-from metaphor.mappings.pairs import pairs_in, read_pairs
-from metaphor.mappings.questions import Questions
-from metaphor.mappings.scoring import THRESHOLD, Pairs
-from metaphor.mappings.transfer import Transfer
 from metaphor.relations import RELATIONS
 from metaphor.store import paths
 
 
-def labelled_pairs(questions: Questions, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+def labelled_pairs(run: Methods, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
     """A row for each method and relation. Rows whose `split` is "train" set the threshold."""
     table = read_pairs(url)
     table = table.rename_columns([column_key(name) for name in table.column_names])
-    lang = questions.run.settings["lang"]
+    lang = run.expressions.lang
     table = table.filter(_column(table, "lang", lang) == lang)
     if not len(table):
         return
@@ -35,17 +36,17 @@ def labelled_pairs(questions: Questions, url: str, methods: list[str]) -> Iterat
         raise MetaphorError(f"{paths.shown(url)}: each pair needs a label, 1 or 0.")
     if training.all():
         raise MetaphorError(f"{paths.shown(url)} has only training pairs, and none to measure.")
-    truth = labels == "1"
+    truth, relations = labels == "1", np.array(pairs.relation)
     for method in methods:
-        scores = _scores(questions, pairs, method)
-        threshold = THRESHOLD if method == "transfer" else np.finfo(np.float32).tiny
+        scores = _scores(run, pairs, method)
+        threshold = THRESHOLD if method == METHOD else np.finfo(np.float32).tiny
         if training.any():
             threshold = best_threshold(scores[training], truth[training])
-        for relation in np.unique(pairs.relation[~training]):
-            tested = ~training & (pairs.relation == relation)
+        for relation in (name for name in RELATIONS if name in relations[~training]):
+            tested = ~training & (relations == relation)
             yield {
                 "method": method,
-                "relation": RELATIONS[relation],
+                "relation": relation,
                 "items": int(tested.sum()),
                 "threshold": float(threshold) if np.isfinite(threshold) else None,
                 **measures(scores[tested] >= threshold, truth[tested]),
@@ -57,26 +58,28 @@ def _column(table: pa.Table, name: str, default: str) -> NDArray[np.str_]:
     return np.array([value.lower() for value in values], str)
 
 
-def _scores(questions: Questions, pairs: Pairs, method: str) -> Floats:
-    if method == "transfer":
-        return np.nan_to_num(questions.scorer.score(pairs).score)
+def _scores(run: Methods, pairs: Pairs, method: str) -> Floats:
+    if method == METHOD:
+        return np.array(score_pairs(run.expressions, pa.table(pairs._asdict()))["score"])
     # The papers' way: the predicate's most typical noun is the source, and the graph links it.
-    profiles, ranking = questions.profiles, questions.baselines[method]
+    profiles, ranking = run.papers.profiles, run.papers.rankings[method]
     scores = np.zeros(len(pairs.noun), np.float32)
-    for row, (predicate, noun) in enumerate(zip(pairs.predicate, pairs.noun, strict=True)):
-        target = profiles.row_of.get(pairs.words[noun])
-        if target is not None and profiles.clustered[target]:
-            taken = _arguments(questions.transfer, pairs.relation[row], pairs.words[predicate])
-            taken *= profiles.clustered
-            scores[row] = ranking.link(int(taken.argmax()), target) if taken.any() else 0
+    for row, (relation, predicate, noun) in enumerate(zip(*pairs, strict=True)):
+        if profiles.is_clustered(noun):
+            taken = _arguments(profiles, relation, predicate) * profiles.clustered
+            scores[row] = (
+                ranking.link(int(taken.argmax()), profiles.row_of[noun]) if taken.any() else 0
+            )
     return scores
 
 
-def _arguments(transfer: Transfer, relation: int, predicate: str) -> Floats:
+def _arguments(profiles: Profiles, relation: str, predicate: str) -> Floats:
     """How strongly each noun takes a predicate in a relation."""
-    profiles, word = transfer.profiles, transfer.lexicon.row_of.get(predicate, -1)
-    features = np.flatnonzero((transfer.feature_word == word) & (transfer.relation == relation))
-    entries = spans(profiles.feature_start, features)[0]
+    slots = profiles.features
+    fitting = pc.and_(
+        pc.equal(slots["predicate"], predicate), pc.equal(slots["relation"], relation)
+    )
+    entries = spans(profiles.feature_start, np.flatnonzero(fitting.to_numpy()))[0]
     taken = np.zeros(len(profiles.nouns), np.float32)
     np.maximum.at(taken, profiles.noun[entries], profiles.pooled[entries])
     return taken

@@ -27,11 +27,10 @@ def changes_between(old: StoredRun | None, new: StoredRun) -> dict[str, Any]:
 
 
 def _file_versions(run: StoredRun | None) -> dict[str, str]:
-    if run is None or not (name := next(filter(run.has, ("listing", "inputs")), None)):
+    if run is None or not run.has("listing"):
         return {}
-    table = run.read(name, ["file", "version"])
-    versions = zip(table["file"].to_pylist(), table["version"].to_pylist(), strict=True)
-    return {file: version for file, version in versions if version}  # A shard has none.
+    table = run.read("listing", ["file", "version"])
+    return dict(zip(table["file"].to_pylist(), table["version"].to_pylist(), strict=True))
 
 
 def _fields(run: StoredRun | None) -> list[str]:

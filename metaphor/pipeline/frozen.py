@@ -1,9 +1,9 @@
 """Frozen concepts: new text is counted under a snapshot's nouns, concepts and mappings."""
 
-from metaphor.counting.stored import Corpus
+from collections.abc import Callable
+
 from metaphor.errors import MetaphorError
-from metaphor.mappings.profiles import Profiles
-from metaphor.mappings.recounting import recount_mappings
+from metaphor.pipeline.migration import upgraded
 from metaphor.pipeline.update import Update
 from metaphor.settings import Settings
 from metaphor.similarity.stage import recount_profiles
@@ -13,6 +13,7 @@ from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
 _VERSION = 1
+_KEPT = ("concepts", "vectors", "targets")
 _DECIDING = ("lang", "seed", "spelling", "nouns", "similarity", "concepts", "mappings")
 
 
@@ -25,11 +26,13 @@ def freeze(run: StoredRun, name: str) -> None:
     snapshots.set_frozen(run.folder, name)
 
 
-def frozen_run(folder: RunFolder, settings: dict[str, object]) -> StoredRun | None:
+def frozen_run(
+    folder: RunFolder, settings: dict[str, object], say: Callable[[str], None]
+) -> StoredRun | None:
     """The snapshot that the folder is frozen at, if any. `settings` are as a manifest has them."""
     if not (name := snapshots.frozen_at(folder)):
         return None
-    run = StoredRun(folder, snapshots.read_snapshot(folder, name))
+    run = upgraded(StoredRun(folder, snapshots.read_snapshot(folder, name)), say)
     theirs = Settings.model_validate(run.settings).model_dump(mode="json")
     if differing := [key for key in _DECIDING if settings[key] != theirs[key]]:
         raise MetaphorError(
@@ -40,34 +43,26 @@ def frozen_run(folder: RunFolder, settings: dict[str, object]) -> StoredRun | No
     return run
 
 
-def recount(
+def keep_concepts(
     update: Update, counts: Stage, settings: Settings, frozen: StoredRun, balance: StoredRun | None
 ) -> None:
+    """The snapshot's nouns, features, concepts and targets, with the corpus's own counts."""
     stages = frozen.manifest["stages"]
     update.manifest["frozen_at"] = frozen.manifest["snapshot"]
     if lost := update.folder.missing(
-        file for name in ("similarity", "concepts", "vectors") for file in stages[name]["files"]
+        file for name in ("similarity", *_KEPT, "mappings") for file in stages[name]["files"]
     ):
         raise MetaphorError(f"The frozen snapshot has lost its file {update.folder}/{min(lost)}.")
-    if counts.key == stages["extract"]["key"]:
-        for name in "similarity", "concepts", "vectors", "mappings":
-            update.keep(name, frozen)
-        return
 
     def build_profiles(stage: Stage) -> None:
         recount_profiles(stage, update.so_far, settings, frozen, balance)
         stage.add("similarity", frozen.tables["similarity"][0])
 
-    def build_mappings(stage: Stage) -> None:
-        run = update.so_far
-        table = recount_mappings(Corpus(run), Profiles(run), frozen.read("mappings"))
-        stage.write(update.folder, "mappings", table)
-        stage.add("transfers", frozen.tables["transfers"][0])
-        stage.counters = {"mappings": len(table)}
-
-    balance_key = balance and balance.manifest["stages"]["extract"]["key"]
-    key = _VERSION, stages["mappings"]["key"], counts.key, balance_key
-    update.stage("similarity", key, build_profiles)
-    update.keep("concepts", frozen)
-    update.keep("vectors", frozen)
-    update.stage("mappings", key, build_mappings)
+    if counts.key == stages["extract"]["key"]:
+        update.keep("similarity", frozen)
+    else:
+        balance_key = balance and balance.manifest["stages"]["extract"]["key"]
+        key = _VERSION, stages["similarity"]["key"], counts.key, balance_key
+        update.stage("similarity", key, build_profiles)
+    for name in _KEPT:
+        update.keep(name, frozen)

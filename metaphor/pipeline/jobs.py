@@ -19,11 +19,10 @@ from metaphor.corpus.raw.records import RawOptions
 from metaphor.corpus.sheets import Sheet
 from metaphor.corpus.spelling import spelling_for
 from metaphor.errors import MetaphorError
-from metaphor.mappings import models
 from metaphor.pipeline import rerun
-from metaphor.pipeline.frozen import frozen_run, recount
+from metaphor.pipeline.frozen import frozen_run, keep_concepts
 from metaphor.pipeline.listing import check_still_readable, known_kinds, record_listing
-from metaphor.pipeline.modelling import check_memory, model_corpus
+from metaphor.pipeline.modelling import check_memory, find_concepts, group_targets, list_mappings
 from metaphor.pipeline.reading import parse_counters, read_corpus
 from metaphor.pipeline.reporting import refresh_report
 from metaphor.pipeline.summary import Outcome
@@ -38,6 +37,7 @@ from metaphor.store.folder import MARKER, RunFolder
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import tally
 from metaphor.store.tidying import tidy
+from metaphor.vectors import models
 
 STAGES = ("extract", "similarity", "concepts", "expressions", "mappings")
 
@@ -92,11 +92,11 @@ def run(
         if previous:
             rerun.keep_spellings(recorded, urls, previous)
         if modelling:
-            balance, frozen = _balance(settings), frozen_run(folder, recorded)
+            balance, frozen = _balance(settings), frozen_run(folder, recorded, say)
             if not frozen:
                 nouns = len(settings.nouns.words) + len(listed or range(settings.nouns.count))
                 check_memory(settings, nouns)
-                model = models.resolve(settings.mappings.vectors)
+                model = models.resolve(settings.mappings.vectors, settings.lang)
         if not exists:
             folder.claim()
             note = stack.enter_context(announced(folder))
@@ -117,9 +117,14 @@ def run(
         if modelling:
             with threadpool_limits(cores()):  # BLAS counts the host's cores, not a container's.
                 if frozen:
-                    recount(update, counts, settings, frozen, balance)
+                    keep_concepts(update, counts, settings, frozen, balance)
                 else:
-                    model_corpus(update, counts, settings, listed, balance, model, until)
+                    find_concepts(update, counts, settings, listed, balance, until)
+        if until == "mappings":
+            with threadpool_limits(cores()):
+                if not frozen:
+                    group_targets(update, settings, model, balance)
+                list_mappings(update, settings, frozen)
 
         # An early stage on its own never takes a complete result away from its readers.
         waiting = previous and "mappings" in previous.tables.keys() - update.so_far.tables.keys()

@@ -1,13 +1,13 @@
-"""The stages that work from the counts: similarity, concepts, vectors and mappings."""
+"""The stages that work from the counts: similarity and concepts, then targets and mappings."""
 
 from collections.abc import Iterator
 
+from metaphor.analysis import grouping, mappings
 from metaphor.clustering import methods
 from metaphor.clustering.hgfc import Level
 from metaphor.clustering.space import StoredSpace
 from metaphor.clustering.tables import hierarchy_tables
 from metaphor.errors import MetaphorError
-from metaphor.mappings import discovery, embedding
 from metaphor.pipeline.update import Update
 from metaphor.runtime.machine import memory
 from metaphor.runtime.progress import progress
@@ -15,17 +15,18 @@ from metaphor.settings import Settings
 from metaphor.similarity import stage as similarity
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
+from metaphor.vectors import stage as vectors
+from metaphor.vectors.models import Model
 
 _CONCEPTS_VERSION = 1
 
 
-def model_corpus(
+def find_concepts(
     update: Update,
     counts: Stage,
     settings: Settings,
     listed: list[str] | None,
     balance: StoredRun | None,
-    model: tuple[str, str],
     until: str,
 ) -> None:
     balance_key = balance and balance.manifest["stages"]["extract"]["key"]
@@ -38,26 +39,42 @@ def model_corpus(
     if until == "similarity":
         return
     clustering = settings.concepts.model_dump(exclude={"level"})
-    concepts = update.stage(
+    update.stage(
         "concepts",
         (_CONCEPTS_VERSION, graph.key, settings.seed, clustering),
         lambda stage: _build_concepts(stage, update.so_far, settings),
     )
-    if until == "concepts":
-        return
-    vectors = update.stage(
-        "vectors",
-        (embedding.VERSION, graph.key, model),
-        lambda stage: embedding.build_vectors(
-            stage, update.so_far, model, balance, update.previous
-        ),
-    )
-    resamples = settings.mappings.resamples
+
+
+def group_targets(
+    update: Update, settings: Settings, model: Model, balance: StoredRun | None
+) -> None:
     update.stage(
-        "mappings",
-        (discovery.VERSION, concepts.key, vectors.key, settings.concepts.level, resamples),
-        lambda stage: discovery.build_mappings(stage, update.so_far, resamples, settings.seed),
+        "vectors",
+        (vectors.VERSION, update.keys("similarity"), model.name, model.version),
+        lambda stage: vectors.build_vectors(stage, update.so_far, model, balance),
     )
+    update.stage(
+        "targets",
+        (
+            grouping.VERSION,
+            update.keys("concepts", "vectors", "expressions"),
+            settings.concepts.level,
+        ),
+        lambda stage: grouping.build_targets(stage, update.so_far),
+    )
+
+
+def list_mappings(update: Update, settings: Settings, frozen: StoredRun | None) -> None:
+    kept = frozen and frozen.manifest["stages"]["mappings"]["key"]
+    drawn = settings.mappings.resamples, settings.seed
+
+    def build(stage: Stage) -> None:
+        with progress("Finding metaphors"):
+            mappings.build_mappings(stage, update.so_far, frozen)
+
+    keys = update.keys("documents", "expressions", "targets")
+    update.stage("mappings", (mappings.VERSION, keys, drawn, kept), build)
 
 
 def check_memory(settings: Settings, nouns: int) -> None:

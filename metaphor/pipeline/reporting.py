@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from metaphor.analysis.expressions import Expressions
 from metaphor.errors import MetaphorError
-from metaphor.mappings.questions import Questions
 from metaphor.pipeline.summary import run_facts
 from metaphor.store import paths
 from metaphor.store.annotations import read_annotations
@@ -61,7 +61,7 @@ def write_report(
     run.urls("mappings")
     url = paths.absolute(out) if out else _default_url(run)
     _existing(url)
-    questions = Questions(run, lambda _: None)  # The page says for itself what it rests on.
+    questions = Expressions(run, lambda _: None)  # The page says for itself what it rests on.
     with _uncollected():
         views = page.all_views(questions, run_facts(run), sentences, list(by), unit)
     stamp = f"{_content_key(run)} {'with' if sentences else 'without'} sentences"

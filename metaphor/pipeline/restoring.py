@@ -1,7 +1,9 @@
 """`restore`: making an earlier result current again."""
 
+from metaphor.analysis.judgement import tie_to_text
 from metaphor.errors import MetaphorError
 from metaphor.pipeline.changes import changes_between
+from metaphor.pipeline.migration import upgraded
 from metaphor.pipeline.reporting import refresh_report
 from metaphor.store import paths, snapshots
 from metaphor.store.activity import announced
@@ -23,7 +25,9 @@ def restore(path: paths.PathLike, name: str | None = None) -> StoredRun:
     with announced(folder):  # From here on, no other update tidies its files away.
         if lost := folder.missing(files_of(manifest)):
             raise MetaphorError(f"That result has lost its file {folder}/{min(lost)}.")
+        manifest = upgraded(StoredRun(folder, manifest), lambda _: None).manifest
         manifest = {key: value for key, value in manifest.items() if key not in _OF_A_SNAPSHOT}
+        manifest["anchors"] = tie_to_text(current)
         manifest["changes"] = changes_between(current, StoredRun(folder, manifest)) | {"stages": []}
         restored = StoredRun(folder, folder.publish(manifest))
     if "mappings" in restored.tables and paths.is_file(folder / "report.html"):

@@ -137,5 +137,5 @@ def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
     if (found := run.counters("mappings").get("mappings")) is not None:
         yield (
             "Mappings",
-            f"{found:,} by predicate transfer; vectors: {run.counters('vectors')['vectors']}",
+            f"{found:,} listed; word vectors: {run.counters('vectors')['vectors']}",
         )

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from metaphor import __version__
+from metaphor.analysis.judgement import tie_to_text
 from metaphor.errors import UnavailableError
 from metaphor.pipeline.changes import changes_between
 from metaphor.store import paths, receipts
@@ -54,6 +55,9 @@ class Update:
         self.manifest["stages"][name] = asdict(stage)
         return stage
 
+    def keys(self, *stages: str) -> list[str]:
+        return [self.manifest["stages"][name]["key"] for name in stages]
+
     def keep(self, name: str, run: StoredRun) -> Stage:
         """Take a stage over from another result in the same folder."""
         self.manifest["stages"][name] = run.manifest["stages"][name]
@@ -81,7 +85,13 @@ class Update:
                 f"{self.folder}/{min(lost)} was deleted during the update, so nothing was "
                 "published. Run the command again."
             )
-        manifest = {**self.manifest, "changes": changes, "versions": _versions()}
+        anchors = tie_to_text(self.previous) if self.previous else {}
+        manifest = {
+            **self.manifest,
+            "changes": changes,
+            "anchors": anchors,
+            "versions": _versions(),
+        }
         return StoredRun(self.folder, self.folder.publish(manifest))
 
 

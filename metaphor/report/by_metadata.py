@@ -7,9 +7,10 @@ import numpy as np
 
 from metaphor.analysis import statistics
 from metaphor.analysis.comparison import FEWEST_HITS, compare_groups
+from metaphor.analysis.design import Design
 from metaphor.analysis.documents import PERIODS, Documents
 from metaphor.analysis.expressions import Selection
-from metaphor.analysis.tally import Design, Tally
+from metaphor.analysis.tally import Tally
 from metaphor.analysis.trends import Timeline
 from metaphor.analysis.units import units_of
 from metaphor.report import figures
@@ -61,7 +62,7 @@ def add_trends(views: Views, tally: Tally, unit: str | None) -> None:
     if not (width := next(widths, None)):
         return
     timeline = Timeline(tally, Selection(), width, unit)
-    unit = units_of(tally.expressions.text, unit).field
+    unit = units_of(documents, unit).field
     if len(np.unique(timeline.periods.codes[timeline.periods.codes >= 0])) < 2:
         return
     # As `trends` finds them with no options.
@@ -81,9 +82,8 @@ def add_trends(views: Views, tally: Tally, unit: str | None) -> None:
 
     sources = sorted(tally.mappings(by_target=False), key=lambda mapping: -len(mapping.hits))
     for source, rows in groupby(timeline.series(sources).to_pylist(), lambda row: row["source"]):
-        views[route("source", source)]["sections"].append(
-            _over_time(list(rows), "Over time", width, unit)
-        )
+        found = views.setdefault(route("source", source), view(source.upper(), ""))
+        found["sections"].append(_over_time(list(rows), "Over time", width, unit))
     overall = timeline.series(tally.mappings(by_source=False, by_target=False)).to_pylist()
     columns = ["change", "low", "high", "q", "hits"]
     top = movers[:_MOVERS]
@@ -138,7 +138,7 @@ def group_views(tally: Tally, fields: list[str], unit: str | None) -> Views:
 
 
 def _groups(tally: Tally, field: str, unit: str | None) -> list[Section | None]:
-    questions, (codes, values) = tally.expressions.text, tally.documents.codes(field)
+    codes, values = tally.documents.codes(field)
     sizes = np.bincount(codes[codes >= 0], minlength=len(values))
     amounts = np.bincount(codes + 1, tally.documents.tokens, len(values) + 1)[1:]
     largest = np.argsort(-amounts * (sizes >= min(3, np.sort(sizes)[-2])), kind="stable")[
@@ -146,16 +146,14 @@ def _groups(tally: Tally, field: str, unit: str | None) -> list[Section | None]:
     ]
     names, place = [values[code] for code in largest], np.full(len(values) + 1, -1)
     place[largest] = np.arange(len(largest))
-    units = units_of(questions, unit, field)
+    units = units_of(tally.documents, unit, field)
     design = Design.of(units.codes, place[codes], 0 * codes)
 
     sources = sorted(tally.mappings(by_target=False), key=lambda m: -len(m.hits))[:_SOURCES]
     rates = [
         [
             [None if v is None else 1e3 * v for v in estimate]
-            for estimate in statistics.group_rates(
-                design.cells(tally, m.hits, tally.mentions(m.target)), len(names)
-            )
+            for estimate in statistics.group_rates(design.cells(tally, m, "mention"), len(names))
         ]
         for m in sources
     ]

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
-from metaphor.mappings.profiles import question_level
-from metaphor.mappings.questions import Questions
+from metaphor.analysis.expressions import Expressions
+from metaphor.clustering.profiles import Profiles, question_level
 from metaphor.report import figures
 from metaphor.report.views import Section, Views, link, many, route, section, view, word
 
@@ -26,9 +26,13 @@ def _concepts(title: str, concepts: list[Concept]) -> Section | None:
     )
 
 
-def concept_views(questions: Questions) -> tuple[Views, dict[str, dict[str, str]]]:
+def concept_views(expressions: Expressions) -> tuple[Views, dict[str, dict[str, str]]]:
     """Also a link to each noun's concept, at the level that questions use."""
-    run, profiles, renamed = questions.run, questions.profiles, questions.judgement.concepts
+    run, profiles, renamed = (
+        expressions.run,
+        Profiles(expressions.run),
+        expressions.judgement.concepts,
+    )
     concepts = sorted(run.read("concepts").to_pylist(), key=lambda concept: -concept["size"])
     usual = question_level(run)
     levels, parts = defaultdict[int, list[Concept]](list), defaultdict[Any, list[Concept]](list)

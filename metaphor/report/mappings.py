@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from metaphor.mappings.questions import Questions
+from metaphor.analysis.expressions import Expressions
 from metaphor.report import figures
 from metaphor.report.metaphors import Metaphor
 from metaphor.report.views import Section, Views, lines, link, route, section, view, word
@@ -25,15 +25,15 @@ def _words(title: str, counts: Sequence[tuple[str, int]], colour: str) -> Sectio
 
 
 def mapping_views(
-    questions: Questions, metaphors: list[Metaphor], sentences: bool
+    expressions: Expressions, metaphors: list[Metaphor], sentences: bool
 ) -> tuple[Views, list[list[Any]]]:
     """Also each one's first line and its document, if sentences are shown."""
     views, first, start = Views(), [], 0
     if not metaphors:
         return views, []
     hits = pa.concat_tables(m.shown for m in metaphors).combine_chunks()
-    ids = questions.documents.table["id"].take(hits["document"]).to_pylist()
-    texts = lines(questions.corpus, hits) if sentences else [None] * len(hits)
+    ids = expressions.documents.table["id"].take(hits["document"]).to_pylist()
+    texts = lines(expressions.corpus, hits) if sentences else [None] * len(hits)
     rows = list(zip(texts, ids, map(str, hits["sentence"].to_pylist()), strict=True))
     for metaphor in metaphors:
         own, start = rows[start : start + len(metaphor.shown)], start + len(metaphor.shown)

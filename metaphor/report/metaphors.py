@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from metaphor.analysis.expressions import Found
+from metaphor.analysis.evidence import clarity, clearest_first
+from metaphor.analysis.expressions import Expressions
+from metaphor.analysis.hits import Hits
+from metaphor.analysis.mappings import strongest
 from metaphor.analysis.tally import Tally
 from metaphor.arrays import Ints
-from metaphor.mappings.evidence import best_first, find_hits
-from metaphor.mappings.questions import Questions
-from metaphor.mappings.recounting import entries_named
 from metaphor.report.views import link, many
 
 _LINES_OF_A_MAPPING, _LINES = 100, 60_000
-_MAPPINGS = 15_000
+_MAPPINGS = 5_000
 
 
 @dataclass
@@ -46,59 +46,46 @@ class Metaphor:
         return found.most_common()
 
 
-def _tallied(pairs: pa.Table) -> list[tuple[str, str]]:
-    return list(zip(pairs["noun"].to_pylist(), pairs["predicate"].to_pylist(), strict=True))
+def _pairs(hits: Hits) -> Counter[tuple[str, str]]:
+    return Counter(zip(*(hits.text(end).to_pylist() for end in ("noun", "predicate")), strict=True))
 
 
-def listed_metaphors(questions: Questions) -> list[Metaphor]:
-    profiles, rows, found = questions.profiles, questions.mappings().to_pylist(), []
-    entries = [entries_named(profiles, row["nouns"], row["features"]) for row in rows]
-    distinct = np.unique(np.concatenate([np.zeros(0, np.int64), *entries]))
-    hits, words = (
-        find_hits(questions.corpus, profiles, distinct),
-        _tallied(profiles.pairs(distinct)),
-    )
-    pair = hits["pair"].to_numpy()
-    for row, own in zip(rows, entries, strict=True):
-        rank = np.full(len(distinct), -1)
-        rank[np.searchsorted(distinct, own)] = np.arange(len(own))
-        kept = np.flatnonzero(rank[pair] >= 0)
-        ranked = hits.take(kept).set_column(0, "pair", pa.array(rank[pair[kept]]))
-        documents = len(ranked["document"].unique())
+def listed_metaphors(expressions: Expressions, tally: Tally) -> list[Metaphor]:
+    rows_of, found = {mapping[:2]: mapping.hits for mapping in tally.mappings(least=3)}, []
+    for row in strongest(expressions).to_pylist():
+        ends = row["source"], row["target"]
+        hits = tally.hits.take(rows_of.get(ends, np.zeros(0, np.int64)))
         facts = (
-            f"{many(len(kept), 'hit')} in {many(documents, 'document')}, "
+            f"{many(row['count'], 'hit')} in {many(row['documents'], 'document')}, "
             f"score\u00a0{row['score']:.1f}, stability\u00a0{row['stability']:.2f}"
         )
-        counts = Counter(map(words.__getitem__, pair[kept].tolist()))
         steps = "metaphor", row["rank"], row["name"].lower().replace(" ", "-")
-        shown = best_first(ranked)[:_LINES_OF_A_MAPPING]
-        found.append(
-            Metaphor(row["name"], steps, row["source"], row["target"], facts, counts, shown)
-        )
+        shown = clearest_first(hits).take(slice(_LINES_OF_A_MAPPING))
+        found.append(Metaphor(row["name"], steps, *ends, facts, _pairs(hits), _places(shown)))
     return found
+
+
+def _places(hits: Hits) -> pa.Table:
+    names = "document", "sentence", "noun_start", "noun_end", "predicate_start", "predicate_end"
+    return pa.table({name: hits[name] for name in names})
 
 
 def tagged_metaphors(tally: Tally) -> list[Metaphor]:
     """The commonest first. In a large corpus each gets fewer lines."""
-    found: Found = tally.found
-    words, pair = _tallied(found.pairs), found.hits["pair"].to_numpy()
     mappings = sorted(tally.mappings(), key=lambda mapping: -len(mapping.hits))[:_MAPPINGS]
     sizes = np.array([len(mapping.hits) for mapping in mappings])
     most = next(
         n for n in range(_LINES_OF_A_MAPPING, 0, -1) if np.minimum(sizes, n).sum() <= _LINES
     )
-    # Every pair's first hit comes before any pair's second, and the surest pair first.
-    rank = np.argsort(np.argsort(-found.pairs["score"].to_numpy(), kind="stable"))
-    numbered = found.hits.set_column(0, "pair", pa.array(rank[pair]))
-    order = best_first(numbered.append_column("row", pa.array(np.arange(len(pair)))))["row"]
-    place = np.argsort(order.to_numpy())
+    clear, nouns, words = clarity(tally.hits), *(tally.hits.names[n] for n in ("noun", "predicate"))
 
-    def metaphor(source: str, target: str, hits: Ints) -> Metaphor:
-        documents = len(np.unique(tally.document[hits]))
-        facts = f"{many(len(hits), 'tagged expression')} in {many(documents, 'document')}"
-        counts = Counter(map(words.__getitem__, pair[hits].tolist()))
-        shown = found.hits.take(hits[np.argsort(place[hits])[:most]])
-        steps = "mapping", source, target
+    def metaphor(source: str, target: str, rows: Ints) -> Metaphor:
+        documents = len(np.unique(tally.document[rows]))
+        facts = f"{many(len(rows), 'tagged expression')} in {many(documents, 'document')}"
+        hits = tally.hits.take(rows[np.argsort(-clear[rows], kind="stable")])
+        pairs = zip(hits["noun"].tolist(), hits["predicate"].tolist(), strict=True)
+        counts = Counter((nouns[noun], words[word]) for noun, word in pairs)
+        steps, shown = ("mapping", source, target), _places(hits.take(slice(most)))
         return Metaphor(
             f"{target} as {source}".upper(), steps, source, target, facts, counts, shown
         )

@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from metaphor.mappings.questions import Questions
-from metaphor.mappings.scoring import TAGGED
+from metaphor.analysis.expressions import Expressions
 from metaphor.report.views import View, many, section, view
 
 # A report is passed on, so it names files without saying where they lie.
@@ -23,9 +22,9 @@ def _settings(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield prefix + key, _FOLDERS.sub("", text)
 
 
-def methods_view(questions: Questions, facts: list[tuple[str, str]], sentences: bool) -> View:
+def methods_view(expressions: Expressions, facts: list[tuple[str, str]], sentences: bool) -> View:
     """`facts` are the lines of the run's summary."""
-    manifest, judgement = questions.run.manifest, questions.judgement
+    manifest, judgement = expressions.run.manifest, expressions.judgement
     versions, date = manifest["versions"], datetime.fromtimestamp(manifest["published"], UTC)
     result = (
         f"snapshot {manifest['snapshot']}"
@@ -43,18 +42,17 @@ def methods_view(questions: Questions, facts: list[tuple[str, str]], sentences: 
         (
             "Concepts",
             "Nouns are compared by the predicates that they take, and clustered with "
-            f"{questions.run.settings['concepts'].get('method', 'hgfc').upper()}.",
+            f"{expressions.run.settings['concepts'].get('method', 'hgfc').upper()}.",
         ),
         (
             "Strongest metaphors",
-            "Found by predicate transfer: how strongly a concept takes the predicates that belong "
-            "to a source. Stability is the share of resampled corpora that still list it.",
+            "Tagged expressions, grouped by source and target, and ranked by variety and "
+            "association. Stability is the share of resampled corpora that still list it.",
         ),
         (
             "Tagged expressions",
-            f"Pairs of a noun and a predicate that score {TAGGED} or more. Flows, words, trends "
-            "and groups count these. In tests about three in four were right and most metaphors "
-            "were missed, so rates serve to compare, and are not how often metaphor occurs.",
+            f"Words that the tagger scores {expressions.cut} or more. Every number counts these. "
+            "Some are wrong and many metaphors are missed, so rates serve to compare.",
         ),
         ("The researcher's judgement", ", ".join(own) + "."),
         ("Sentences", "Shortened to the words around a hit." if sentences else "Left out."),
@@ -67,7 +65,7 @@ def methods_view(questions: Questions, facts: list[tuple[str, str]], sentences: 
             "Metaphor Mining in Historical German Novels: Using Unsupervised Learning to Uncover "
             "Conceptual Systems in Literature.",
         ),
-        ("The word vectors", _FOLDERS.sub("", questions.run.counters("vectors")["vectors"])),
+        ("The word vectors", _FOLDERS.sub("", expressions.run.counters("vectors")["vectors"])),
     ]
     used = versions | {"metaphor, for this report": version("metaphor")}
     return view(
@@ -81,6 +79,8 @@ def methods_view(questions: Questions, facts: list[tuple[str, str]], sentences: 
             style="facts",
         ),
         section("What to cite", ["for", "cite"], cite, style="facts"),
-        section("Settings", ["setting", "value"], _settings(questions.run.settings), style="half"),
+        section(
+            "Settings", ["setting", "value"], _settings(expressions.run.settings), style="half"
+        ),
         section("Versions", ["software", "version"], used.items(), style="half"),
     )

@@ -9,9 +9,8 @@ from typing import Any
 from jinja2 import Environment
 
 from metaphor.analysis.expressions import Expressions, Selection
-from metaphor.analysis.tagging import without_refused
 from metaphor.analysis.tally import Tally
-from metaphor.mappings.questions import Questions
+from metaphor.clustering.profiles import Profiles
 from metaphor.report import by_metadata, figures, mappings, metaphors, words
 from metaphor.report.hierarchy import concept_views
 from metaphor.report.methods import methods_view
@@ -23,34 +22,34 @@ _TABS = ("findings", "flow", "concepts", "trends", "groups", "methods")
 
 
 def all_views(
-    questions: Questions,
+    expressions: Expressions,
     facts: list[tuple[str, str]],
     sentences: bool,
     by: list[str],
     unit: str | None,
 ) -> Views:
-    expressions, listed = Expressions(questions), metaphors.listed_metaphors(questions)
-    tally, tagged = None, []
-    by = [questions.documents.field(name) for name in by]
-    if expressions.can_tag and len((found := expressions.find(Selection())).hits):
-        tally = Tally(expressions, found)
-        tagged = metaphors.tagged_metaphors(Tally(expressions, without_refused(expressions, found)))
-    views, first = mappings.mapping_views(questions, [*listed, *tagged], sentences)
-    concepts, places = concept_views(questions)
+    by = [expressions.documents.field(name) for name in by]
+    tally = Tally(expressions, expressions.select(Selection()))
+    listed, tagged = (
+        metaphors.listed_metaphors(expressions, tally),
+        metaphors.tagged_metaphors(tally),
+    )
+    views, first = mappings.mapping_views(expressions, [*listed, *tagged], sentences)
+    concepts, places = concept_views(expressions)
     views |= concepts | words.source_views(tagged) | mappings.flow_view(tagged or listed)
-    views |= words.word_views(questions, listed, tagged, places)
-    if tally and tagged:
+    views |= words.word_views(expressions, listed, tagged, places)
+    if tagged:
         by_metadata.add_trends(views, tally, unit)
         views |= by_metadata.group_views(
             tally, by or by_metadata.grouping_fields(tally.documents), unit
         )
-    lead = _corpus_line(questions) + " No metaphor is strong enough to list." * (not listed)
+    lead = _corpus_line(expressions) + " No metaphor is strong enough to list." * (not listed)
     views["findings"] = view("Findings", lead, mappings.findings(listed, first))
-    return views | {"methods": methods_view(questions, facts, sentences)}
+    return views | {"methods": methods_view(expressions, facts, sentences)}
 
 
-def _corpus_line(questions: Questions) -> str:
-    read, documents = questions.run.counters("extract"), questions.documents
+def _corpus_line(expressions: Expressions) -> str:
+    read, documents = expressions.run.counters("extract"), expressions.documents
     years = documents.codes("year")[1] if "year" in documents.fields else []
     span = f", from {years[0]} to {years[-1]}" if len(years) > 1 else ""
     tokens = read["tokens"]
@@ -66,16 +65,16 @@ def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text("utf-8")
 
 
-def render(questions: Questions, views: Views, name: str, stamp: str) -> str:
+def render(expressions: Expressions, views: Views, name: str, stamp: str) -> str:
     """The findings are ready at once. Other views and the chart library are unpacked on demand."""
-    routes, profiles = sorted(views.keys() - {"findings"}), questions.profiles
+    routes, profiles = sorted(views.keys() - {"findings"}), Profiles(expressions.run)
     shelves = [routes[start : start + _SHELF] for start in range(0, len(routes), _SHELF)]
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
     frequency = dict(zip(profiles.nouns, profiles.frequency.tolist(), strict=True))
     known = [views[route]["title"] for route in routes if route.startswith("word/")]
     index: dict[str, Any] = {
         "name": name,
-        "lang": questions.run.settings["lang"],
+        "lang": expressions.run.settings["lang"],
         "findings": views["findings"],
         "shelves": [shelf[0] for shelf in shelves],
         "words": sorted(known, key=lambda word: -frequency.get(word, 0)),

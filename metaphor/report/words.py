@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from metaphor.mappings.questions import Questions
+from metaphor.analysis.expressions import Expressions
+from metaphor.clustering.profiles import Profiles
 from metaphor.report import figures
 from metaphor.report.metaphors import Metaphor
 from metaphor.report.views import Section, Views, link, many, route, section, view, word
@@ -44,7 +45,7 @@ def source_views(tagged: list[Metaphor]) -> Views:
 
 
 def word_views(
-    questions: Questions, listed: list[Metaphor], tagged: list[Metaphor], places: dict[str, Any]
+    expressions: Expressions, listed: list[Metaphor], tagged: list[Metaphor], places: dict[str, Any]
 ) -> Views:
     """`places` has a link to each clustered noun's concept."""
     met: list[dict[str, dict[int, Counter[str]]]] = [defaultdict(dict), defaultdict(dict)]
@@ -59,7 +60,7 @@ def word_views(
             for text, count in metaphor.counts(side):
                 if text != metaphor.source:
                     among[text].append((metaphor.link, role, count))
-    profiles, domains = questions.profiles, {metaphor.source for metaphor in tagged}
+    profiles, domains = Profiles(expressions.run), {metaphor.source for metaphor in tagged}
     frequency = dict(zip(profiles.nouns, profiles.frequency.tolist(), strict=True))
     views = Views()
     for text in sorted({*frequency, *met[0], *met[1], *among, *domains}):

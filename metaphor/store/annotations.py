@@ -23,3 +23,9 @@ def read_annotations(folder: RunFolder, manifest: Manifest) -> dict[str, Any]:
         raise MetaphorError(f"{folder}/{JUDGEMENT} is not UTF-8. Save it as that.") from None
     samples = (read_json(folder / f"{VERDICTS}/{n}") for n in paths.names_in(folder / VERDICTS))
     return {"judgement": text, "samples": list(filter(None, samples))}
+
+
+def sheet_keys(folder: RunFolder) -> list[dict[str, Any]]:
+    """For each sample of expressions that went out to judges: which hit each item is."""
+    names = (name for name in paths.names_in(folder / "judging") if name.startswith("sample-"))
+    return list(filter(None, (read_json(folder / f"judging/{name}") for name in names)))

@@ -8,7 +8,7 @@ from metaphor.errors import MetaphorError
 from metaphor.store import paths
 from metaphor.store.receipts import read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "METAPHOR-RUN"
 
 Manifest = dict[str, Any]

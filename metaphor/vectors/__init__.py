@@ -1,1 +1,1 @@
-"""Word vectors."""
+"""Word vectors: shipped with the package, a user's own, or learned from the corpus."""

@@ -3,8 +3,21 @@ import shutil
 import pytest
 
 import metaphor
-from tests.planted import command, modelless, planted  # noqa: F401
+from tests.planted import NOUNS, Planted, command, either, generate, modelless, planted  # noqa: F401
 from tests.support.debates import debates  # noqa: F401
+from tests.support.tagged import NO_TOPIC, run_with_known_tags
+
+
+@pytest.fixture(scope="session")
+def known(tmp_path_factory):
+    """The planted corpus, with known expressions."""
+    folder, corpus = tmp_path_factory.mktemp("known"), generate()
+    for document in list(corpus.sentences)[:7]:
+        corpus.say(document, NO_TOPIC, "dobj", "ignite")
+    file = corpus.write(folder / "input")
+    options = {"metadata": file.with_name("metadata.csv"), "nouns": NOUNS}
+    run_with_known_tags(file, out=folder / "run", **options)
+    return Planted(corpus, file, folder / "run", options)
 
 
 @pytest.fixture

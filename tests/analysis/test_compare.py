@@ -51,7 +51,7 @@ def test_within_takes_an_outlets_arrival_out_of_a_comparison(debates):
 
 def test_with_the_authors_labels_shuffled_nothing_is_reported(debates, monkeypatch):
     run, draw = debates.run, random.Random(0)
-    documents = run._questions.documents
+    documents = run.expressions.documents
     table, authors = documents.table, documents.table["author"].to_pylist()
     distinct, reported = sorted(filter(None, set(authors))), 0
     for _ in range(40):
@@ -125,9 +125,10 @@ def test_a_dictionary_overrides_the_vectors(debates, spanish, command, tmp_path)
     assert "no noun that matches" in command(*line)[2]
 
 
-def test_runs_with_no_shared_model_need_a_dictionary(modelless, spanish):
-    with pytest.raises(MetaphorError, match="Give --dictionary"):
-        modelless.run.compare(spanish)
+def test_a_language_with_no_vectors_needs_a_dictionary(modelless, tmp_path):
+    other = modelless.rerun(tmp_path / "run", lang="nl", settings={"extract.foreign": "keep"})
+    with pytest.raises(MetaphorError, match=r"for 'nl'.*Give --dictionary"):
+        modelless.run.compare(other)
 
 
 def test_the_feature_matrix_has_every_document_and_the_planted_counts(debates, command):

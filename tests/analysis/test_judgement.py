@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -35,23 +37,21 @@ def test_own_domains_pool_nouns_and_tag_their_own_pairs(debates, judged):
     assert set(run.examples("fire,disease", "evils", top=None).noun) == {"hatred", "poverty"}
 
 
-def test_a_rejected_mapping_is_gone_from_every_answer(planted, tmp_path):
-    before = planted.rerun(tmp_path / "run")
-    assert "hatred" in before.targets("fire").nouns[0] and len(
-        before.tag(source="fire", target="hatred")
+def test_a_rejected_mapping_is_gone_from_every_answer(known, tmp_path):
+    run = metaphor.open(shutil.copytree(known.folder, tmp_path / "run"))
+    row = next(row for row in run.mappings().itertuples() if "hatred" in row.nouns)
+    assert len(run.tag(source="fire", target="hatred")) and len(
+        run.examples("fire", "hatred", method="ward")
     )
-    row = next(row for row in before.mappings().itertuples() if "hatred" in row.nouns)
-    rejected = {"hatred", row.target, before.targets("fire").label[0]}
-    listed = ", ".join(f'{{ source = "fire", target = "{noun}" }}' for noun in rejected)
-    write(tmp_path / "run/judgement.toml", f"[reject]\nmappings = [{listed}]")
-    run = before  # An open run notices the change.
+    entry = f'{{ source = "flame", target = "{row.target}" }}'
+    write(
+        tmp_path / "run/judgement.toml", f"[reject]\nmappings = [{entry}]"
+    )  # An open run notices.
     assert row.name not in set(run.mappings().name) and run.mappings()["rank"][0] == 1
-    assert rejected.isdisjoint(run.targets("fire").label)
-    assert "fire" not in set(run.sources("hatred").label)
-    assert run.tag(source="fire", target="hatred").empty
+    assert "hatred" not in run.targets("fire", min_score=0).nouns.explode().to_list()
+    assert run.sources("hatred").empty and run.tag(source="fire", target="hatred").empty
+    assert run.examples("fire", "hatred", method="ward").empty
     assert pair(run, "dobj", "kindle", "hatred").metaphorical == 0
-    with pytest.raises(MetaphorError, match="rejects this mapping"):
-        run.examples("fire", "hatred")
 
 
 def test_rejected_hits_and_pairs_are_neither_shown_nor_counted(debates, judged):
@@ -125,7 +125,8 @@ def test_a_judged_sample_takes_a_literal_peak_out_of_the_rates(debates, judged, 
 
     after = run.compare(**asked).query("group == 'Red'").iloc[0]
     assert not after.significant and after.low < 1 < after.high
-    assert after.hits == before.hits and after.precision == pytest.approx(1 / 3, abs=0.02)
+    assert after.hits == before.hits - 40
+    assert after.per_thousand_mentions == pytest.approx(before.per_thousand_mentions / 3, 0.05)
     assert after.high / after.low > 1.2 * before.high / before.low  # The sample's own error.
     series = run.trends(source="fire", target="hatred", by="party").set_index("period")
     assert series.rate["Red"] == pytest.approx(after.per_thousand_mentions)
@@ -141,5 +142,8 @@ def test_words_and_documents_that_the_corpus_lacks_are_pointed_out(judged, comma
     judged('[targets]\nevils = ["fears"]\n[reject]\nhits = [{ document = "x", sentence = 1 }]')
     notes = command("compare", judged.folder, "--by", "party", "--target", "evils")[2]
     assert (
-        "lacks: fears, x." in notes and "Nothing was tested" in notes and "significant" not in notes
+        "lacks: fears." in notes
+        and "x, sentence 1" in notes
+        and "Nothing was tested" in notes
+        and "significant" not in notes
     )

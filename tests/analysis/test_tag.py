@@ -3,8 +3,6 @@ import json
 import conllu
 import pytest
 
-import metaphor
-from metaphor.analysis.compounds import split_compounds
 from metaphor.analysis.quotes import is_open
 from tests.planted import csv_rows
 from tests.support.corpora import sentence, write
@@ -14,7 +12,7 @@ NEW = """They tried to quench the hatred.
 They never ignite hatred. The farmer painted the table."""
 
 
-def test_every_planted_expression_is_tagged_in_its_place_with_the_score_of_its_pair(debates):
+def test_every_planted_expression_is_tagged_in_its_place(debates):
     run = debates.run
     found = run.tag(where="year>0")
     assert found.groupby(["document", "noun"]).size().to_dict() == debates.hits
@@ -28,8 +26,6 @@ def test_every_planted_expression_is_tagged_in_its_place_with_the_score_of_its_p
         assert row.text == debates.corpus.sentences[row.document][row.sentence - 1]
         assert row.text[row.noun_start : row.noun_end] == row.noun
         assert row.text[row.predicate_start : row.predicate_end] == row.predicate
-    scored = run.score(found[["relation", "predicate", "noun"]])
-    assert scored[["score", "source"]].equals(found[["score", "source"]])
 
 
 @pytest.mark.parametrize(
@@ -59,7 +55,7 @@ def test_where_narrows_tags_and_examples(debates, where, fields):
         (["--where", "year>soon"], "not a number"),
         (["--where", "year"], "write it like"),
         (["--where", "year>3000"], "No document has"),
-        (["--source", "committee"], "none of the source domains"),
+        (["--source", "xqzzy"], "none of the source domains"),
         (["--target", "hatrid"], "Near spellings: hatred"),
     ],
 )
@@ -134,36 +130,13 @@ def test_quotation_marks_are_read_in_each_languages_style(text, opened):
     assert is_open(text, False) == opened
 
 
-def test_compounds_split_unless_they_are_words_in_their_own_right():
-    parts = {"liebe": 90, "glut": 40, "brief": 50, "trauer": 90, "spiel": 90, "liebesbrief": 30}
-    words = {"liebesglut": 9, "liebesbrief": 30, "trauerspiel": 9, "trauerglut": 1, "glutofen": 1}
-    assert list(split_compounds(words, parts, ["s"])) == [
-        ("liebesglut", "liebe", "glut"),
-        ("trauerglut", "trauer", "glut"),
-    ]
-
-
-def test_german_compounds_and_similes_are_tagged(in_process, tmp_path):
-    nouns = (
-        "Liebe Glut Flüchtling Welle Haus Tür Feuer Hoffnung Tisch Stein Gedanke Freiheit".split()
+def test_all_words_has_every_content_word_and_the_same_hits(debates, tmp_path):
+    file = write(tmp_path / "new.txt", NEW)
+    hits, words = debates.run.tag(file), debates.run.tag(file, all_words=True)
+    assert list(words) == list(hits) and {"farmer", "paint", "table", "never"} <= set(
+        words.predicate
     )
-    verbs = "sehen kennen nennen".split()
-    text = "".join(sentence(f"{v}/VERB/0/ROOT {n}/NOUN/1/oa") for n in nouns for v in verbs * 3)
-    for word in "Liebesglut", "Flüchtlingswellen=Flüchtlingswelle", "Haustür":
-        text += sentence(f"O/INTJ/2/dm {word}/NOUN/0/ROOT")
-    text += sentence("Hoffnung/NOUN/2/sb kommt=kommen/VERB/0/ROOT wie/ADP/4/cm Feuer/NOUN/2/mo")
-    text += sentence("Feuer/NOUN/0/ROOT Hauses=Haus/NOUN/1/ag") * 3
-    run = metaphor.run(write(tmp_path / "a.conllu", text), out=tmp_path / "run", lang="de")
-    found = run.tag(min_score=0.6).query("relation in ('compound', 'simile')")
-    assert dict(zip(found.marked, found.source, strict=True)) == {
-        "O **Liebes****glut**": "fire",
-        "O **Flüchtlings****wellen**": "water",
-        "**Hoffnung** kommt wie **Feuer**": "fire",
-    }
-
-
-def test_less_sure_hits_of_a_named_mapping_are_pointed_out(debates, command):
-    line = "tag", debates.folder, "--source", "fire", "--target", "hatred", "--min-score", 1
-    assert (
-        f"ignite hatred ({debates.corpus.counts['hatred', 'dobj', 'ignite']})" in command(*line)[2]
-    )
+    assert words[words.score >= hits.score.min()].reset_index(drop=True).equals(hits)
+    assert words.mipvu.between(0, 1).all()
+    first = debates.run.tag(all_words=True, where="id=debate-000")
+    assert len(first) == 2 * len(debates.corpus.sentences["debate-000"])

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from tests.planted import Corpus
+from tests.support.corpora import write
 from tests.support.debates import YEARS
+from tests.support.tagged import run_with_known_tags
 
 
 def test_a_series_has_each_years_hits_and_a_gap_where_there_is_no_text(debates, command):
@@ -52,7 +55,7 @@ def test_periods_may_be_wider_or_named(debates, by, periods):
 
 def test_coverage_is_the_share_of_noun_mentions_that_the_run_knows(modelless, tmp_path):
     run = modelless.rerun(tmp_path / "run", nouns=20)
-    rows = run.trends(target=run.table("concepts").label[0], by=100, min_score=1e-4)
+    rows = run.trends(source="fire", by=100)
     nouns = run.table("document_nouns").merge(
         run.table("documents"), left_on="document", right_on="id"
     )
@@ -61,3 +64,28 @@ def test_coverage_is_the_share_of_noun_mentions_that_the_run_knows(modelless, tm
     assert (
         rows.coverage[0] == pytest.approx(known / nouns["count"].sum()) and rows.coverage[0] < 0.7
     )
+
+
+def test_a_far_year_makes_one_gap_and_months_keep_their_distance(tmp_path):
+    corpus = Corpus()
+    dates = [
+        "1519-06-01",
+        *(f"2020-{month:02}-{day:02}" for month in (1, 2, 8) for day in range(1, 9)),
+    ]
+    for date in dates:
+        for number in range(40):  # The rate doubles every two months.
+            corpus.say(
+                date,
+                "hatred",
+                "dobj",
+                "ignite" if number < {"01": 2, "02": 3}.get(date[5:7], 23) else "feel",
+            )
+    corpus.say(date, "bread", "dobj", "eat")
+    metadata = write(tmp_path / "dates.csv", "id,date\n" + "".join(f"{d},{d}\n" for d in dates))
+    run = run_with_known_tags(
+        write(tmp_path / "a.conllu", corpus.conllu), out=tmp_path / "run", metadata=metadata
+    )
+    assert list(run.trends(source="fire", by="year").period) == [1519, 1520, 2020]
+    recent = {"source": "fire", "where": "year=2020"}
+    assert list(run.trends(**recent).period) == ["2020-01", "2020-02", "2020-08"]
+    assert run.trends(**recent, by="month", movers=True).change[0] == pytest.approx(1.41, abs=0.02)

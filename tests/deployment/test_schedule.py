@@ -151,12 +151,11 @@ def test_frozen_concepts_count_new_text_under_the_published_categories(
     found, published = content(run), growing.before["mappings"]
     assert_same(found, {name: growing.before[name] for name in ("concepts", "similarity")})
     assert_same(found, {name: growing.after[name] for name in ("counts", "documents")})
-    kept = ["name", "nouns", "features", "score"]
+    kept = ["name", "source", "target", "score", "stability"]
     assert found["mappings"][kept].equals(published[kept])
-    counts = found["counts"].assign(feature=lambda t: t.predicate + "-" + t.relation)
     for row in found["mappings"].itertuples():
-        hits = counts[counts.noun.isin(row.nouns) & counts.feature.isin(row.features)]
-        assert row.count == hits["count"].sum() > published["count"][row.Index]
+        hits = run.tag(source=row.source, target=row.target, concept=True)
+        assert row.count == len(hits) > published["count"][row.Index]
     assert "speech-11-00" in set(run.examples("fire", "hatred", top=None, concept=True).document)
     assert update().manifest == run.manifest
 
@@ -179,7 +178,7 @@ def test_a_frozen_mapping_with_no_hit_left_stays_at_zero(update, tmp_path):
 def test_finished_stages_survive_a_failure_in_a_later_one(growing, update, monkeypatch, tmp_path):
     grow(growing, tmp_path)
     with monkeypatch.context() as patch, pytest.raises(TypeError):
-        patch.setattr("metaphor.mappings.discovery.build_mappings", None)
+        patch.setattr("metaphor.analysis.mappings.build_mappings", None)
         update()
     monkeypatch.setattr(Spark, "map", None)
     monkeypatch.setattr("metaphor.clustering.methods.hgfc", None)

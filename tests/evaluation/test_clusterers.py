@@ -5,11 +5,9 @@ from scipy.spatial.distance import jensenshannon, pdist, squareform
 from typer.testing import CliRunner
 
 from metaphor import MetaphorError
-from metaphor.cli.asking import questions
 from metaphor.cli.clusterers import clusterers
 from metaphor.clustering.methods import CLUSTERERS
 from metaphor.evaluation import clusterers as comparison
-from metaphor.evaluation.clusterers import compare_clusterers
 from tests.planted import DOMAINS, METAPHORS, csv_rows
 
 
@@ -21,8 +19,7 @@ def gold(tmp_path):
 
 
 def compare(planted, gold=(), methods=None):
-    table = compare_clusterers(questions(str(planted.folder)), gold, methods)
-    return table.to_pandas().set_index("clusterer")
+    return planted.run.clusterers(gold, methods).set_index("clusterer")
 
 
 def files(folder):

@@ -5,13 +5,13 @@ import shutil
 import pytest
 
 from metaphor.cli.output import plain, sentence
-from metaphor.mappings.ranking import WEAKEST
 from tests.planted import FORMULA, NOUNS, csv_rows, in_subprocess
 
 QUESTIONS = [
     (["mappings"], "name"),
     (["targets", "fire", "flame"], "label"),
     (["sources", "poverty", "--method", "ward"], "label"),
+    (["sources", "poverty", "--by", "party"], "label"),
     (["examples", "fire", "hatred", "--all", "--context", "1"], "document"),
     (["concepts"], "noun"),
     (["concepts", "fire"], "noun"),
@@ -47,10 +47,6 @@ def test_no_rows_are_still_valid_output_and_the_note_goes_to_standard_error(plan
     assert command(*question, "csv")[1].startswith("rank,label,score,nouns,predicates")
 
 
-def test_the_help_names_the_real_default_for_weak_rows(command):
-    assert str(WEAKEST) in command("targets", "--help")[1]
-
-
 def test_text_like_a_formula_stays_text_in_csv_and_unchanged_in_json(modelless, command):
     question = "examples", modelless.folder, "fire", "hatred", "--format"
     assert {row["title"] for row in csv_rows(command(*question, "csv")[1])} == {f"'{FORMULA}"}
@@ -84,14 +80,15 @@ def test_run_takes_options_and_sums_up_on_standard_error(modelless, command, tmp
     assert (status, output) == (0, "")
     assert "40 documents" in summary
     assert "levels of 14, " in summary
-    assert "unchanged: extract, similarity, vectors" in summary
+    assert "unchanged: extract, expressions, similarity, vectors" in summary
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("targets absent fire", "is not a run"),
-        ("targets RUN fier", "Near spellings"),
+        ("targets RUN fier", "Did you mean fire"),
+        ("sources RUN hatrid", "Near spellings"),
         ("table RUN count", "Did you mean counts"),
         ("score RUN absent.tsv", "absent.tsv"),
         ("score RUN .", "Cannot read"),

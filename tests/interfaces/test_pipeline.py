@@ -30,11 +30,11 @@ def test_the_planted_domains_are_the_concepts_of_some_level(modelless):
     [
         ({}, []),
         ({"settings": {"mappings.method": "ward"}}, []),
-        ({"metadata": None}, ["documents"]),
+        ({"metadata": None}, ["documents", "mappings"]),
         ({"settings": {"mappings.resamples": 5}}, ["mappings"]),
-        ({"settings": {"concepts.level": 1}}, ["mappings"]),
-        ({"seed": 1}, ["concepts", "mappings"]),
-        ({"nouns": 50}, ["similarity", "concepts", "vectors", "mappings"]),
+        ({"settings": {"concepts.level": 1}}, ["targets", "mappings"]),
+        ({"seed": 1}, ["concepts", "targets", "mappings"]),
+        ({"nouns": 50}, ["similarity", "concepts", "vectors", "targets", "mappings"]),
     ],
     ids=str,
 )
@@ -43,15 +43,23 @@ def test_a_stage_runs_again_only_when_its_settings_change(modelless, tmp_path, c
 
 
 def test_other_vectors_leave_the_counts_and_concepts(modelless, planted):
-    assert rebuilt(modelless.run, planted.run) == ["vectors", "mappings"]
+    assert rebuilt(modelless.run, planted.run) == ["vectors", "targets", "mappings"]
 
 
 def test_lost_tables_are_made_again_with_the_same_content(modelless, tmp_path):
     stages = modelless.rerun(tmp_path / "run").manifest["stages"]
-    for name in "similarity", "concepts", "vectors", "mappings":
+    for name in "similarity", "concepts", "vectors", "targets", "mappings":
         (tmp_path / "run" / stages[name]["files"][0]).unlink()
     run = modelless.rerun(tmp_path / "run")
-    for name in "vocabulary", "similarity", "concepts", "memberships", "vectors", "mappings":
+    for name in (
+        "vocabulary",
+        "similarity",
+        "concepts",
+        "memberships",
+        "vectors",
+        "targets",
+        "mappings",
+    ):
         assert run.table(name).equals(modelless.run.table(name))
 
 
@@ -63,7 +71,14 @@ def test_counts_alone_can_be_finished_later_and_new_text_updates_every_stage(spa
     with pytest.raises(MetaphorError, match="holds only counts so far"):
         counted.targets("fire")
     first = metaphor.run(files, vectors="corpus", **options)
-    assert rebuilt(counted, first) == ["similarity", "concepts", "vectors", "mappings"]
+    assert rebuilt(counted, first) == [
+        "expressions",
+        "similarity",
+        "concepts",
+        "vectors",
+        "targets",
+        "mappings",
+    ]
     assert metaphor.extract(files, **options).manifest == first.manifest
 
     files.append(generate(3, seed=1).write(tmp_path / "input" / "second"))

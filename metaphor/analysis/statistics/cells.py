@@ -31,6 +31,12 @@ def sums_by(values: Floats, by: Ints) -> Floats:
     return np.bincount(by, values)[by]
 
 
+def informative(cells: Cells) -> Cells:
+    """A stratum with no hit says nothing about how rates differ."""
+    kept = sums_by(cells.hits, cells.stratum) > 0
+    return cells if kept.all() else cells.take(kept)
+
+
 def expected_hits(cells: Cells) -> Floats:
     """If the rate differed only between strata."""
     return (

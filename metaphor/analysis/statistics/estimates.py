@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from metaphor.analysis.statistics.cells import (
     FEW_UNITS,
@@ -11,6 +11,7 @@ from metaphor.analysis.statistics.cells import (
     Cells,
     centred_within,
     expected_hits,
+    informative,
     pooled_variance,
     sums_by,
     unit_variation,
@@ -48,6 +49,7 @@ def _spread(cells: Cells, terms: Floats, side: Ints, chance: float) -> float:
 
 def rate_ratio(cells: Cells, group: int) -> Estimate:
     """The group's rate against the others', by Mantel and Haenszel, with a score interval."""
+    cells = informative(cells)
     inside = cells.group == group
     share = sums_by(cells.exposure * inside, cells.stratum) / sums_by(cells.exposure, cells.stratum)
     if not (mixed := (share > 0) & (share < 1 - 1e-12)).any() or not cells.hits[mixed].any():
@@ -101,25 +103,30 @@ def group_rates(cells: Cells, groups: int) -> list[Estimate]:
 
 def _standardised(cells: Cells) -> Cells:
     """Exposures weighted by their stratum's own level, from a fit of group x stratum."""
-    level = np.ones(len(cells.hits))
-    for _ in range(500 if cells.stratum.any() and cells.hits.any() else 0):
-        rate = sums_by(cells.hits, cells.group) / np.maximum(
-            sums_by(cells.exposure * level, cells.group), 1e-12
-        )
-        before, fitted = level, sums_by(cells.exposure * rate, cells.stratum)
-        level = np.where(
-            fitted > 0, sums_by(cells.hits, cells.stratum) / np.maximum(fitted, 1e-12), 1
-        )
-        level /= np.average(level, weights=cells.exposure)
+    if not cells.stratum.any() or not cells.hits.any():
+        return cells
+    exposure = sparse.csr_array((cells.exposure, (cells.group, cells.stratum)))
+    by_group, by_stratum = (
+        np.bincount(codes, cells.hits) for codes in (cells.group, cells.stratum)
+    )
+    size, transposed = exposure.sum(axis=0), exposure.T.tocsr()
+    level, usual = np.ones(len(size)), cells.hits.sum() / size.sum()
+    for _ in range(500):
+        # Each group gets one more hit at the usual rate, or thin data would have no finite fit.
+        rate = (by_group + 1) / (exposure @ level + 1 / usual)
+        before, level = level, by_stratum / np.maximum(transposed @ rate, 1e-12)
+        level /= np.average(level, weights=size)
         if np.allclose(level, before, 1e-6):
             break
+    level = level[cells.stratum]
     return cells._replace(exposure=cells.exposure * level).take(level > 0)
 
 
 def trend(cells: Cells, time: Floats) -> Estimate:
     """The factor by which the rate grows in one unit of time, by Poisson regression."""
+    cells = informative(cells)
     when = centred_within(time[cells.group], cells.exposure, cells)
-    slope, reach = 0.0, max(float(np.abs(when).max()), 1e-9)
+    slope, reach = 0.0, float(np.abs(when).max(initial=1e-9))
     for _ in range(30):
         fitted = expected_hits(cells._replace(exposure=cells.exposure * np.exp(slope * when)))
         centred = centred_within(when, fitted, cells)

@@ -1,0 +1,80 @@
+"""The targets stage: the nouns that are counted together as one target.
+
+A concept from HGFC holds nouns that behave alike, which may still differ in meaning. So each noun
+joins a group of commoner ones that mean much the same, and more readily one from its own concept.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from metaphor.arrays import Floats, Ints
+from metaphor.clustering.profiles import question_level
+from metaphor.store.reader import StoredRun
+from metaphor.store.stage import Stage
+from metaphor.tagging.domains import noun_kind
+from metaphor.vectors.stored import noun_vectors
+
+VERSION = 1
+_WEIGHTS = {"model": 2, "corpus": 1}  # A corpus's own vectors also join what merely goes together.
+_SAME_CONCEPT = 0.15  # what a shared concept adds to the likeness of two nouns
+_ALIKE = 0.42  # Below it, groups take in nouns that a reader would not pool.
+_NEGATING = ("un", "in", "im", "ir", "il", "non", "dis", "des", "miss", "не", "без", "бес")
+_AT_ONCE = 500  # nouns
+
+
+def build_targets(stage: Stage, run: StoredRun) -> None:
+    table = group_nouns(run, run.rows_of("concepts", [question_level(run)]))
+    stage.write(run.folder, "targets", table)
+    stage.counters = {"targets": len(table["target"].unique())}
+
+
+def group_nouns(run: StoredRun, concepts: pa.Table) -> pa.Table:
+    """Each noun of the vocabulary with its `target`, the commonest first."""
+    vocabulary = run.read("vocabulary", ["noun", "frequency"])
+    nouns = vocabulary.sort_by([("frequency", "descending"), ("noun", "ascending")])["noun"]
+    nouns, concepts = nouns.combine_chunks(), concepts["nouns"].combine_chunks()
+    concept = -1 - np.arange(len(nouns))
+    concept[pc.index_in(pc.list_flatten(concepts), nouns)] = pc.list_parent_indices(concepts)
+    spaces = noun_vectors(run, nouns)
+    total = sum(map(_WEIGHTS.__getitem__, spaces))
+    vectors = np.hstack([spaces[name] * (_WEIGHTS[name] / total) ** 0.5 for name in sorted(spaces)])
+    leader = _leaders(vectors, concept, _kinds(run, nouns), _opposites(nouns.to_pylist()))
+    return pa.table({"noun": nouns, "target": nouns.take(leader)})
+
+
+def _kinds(run: StoredRun, nouns: pa.Array) -> Ints:
+    """Only nouns of one kind are grouped. A name, or a noun that names no topic, stays alone."""
+    tagged = run.read("expressions", ["noun", "is_name"]).group_by("noun")
+    shares = tagged.aggregate([("is_name", "mean")])
+    names = set(shares.filter(pc.field("is_name_mean") > 0.5)["noun"].to_pylist())
+    kinds = []
+    for noun in nouns.to_pylist():
+        kind = noun_kind(noun, run.settings["lang"])
+        kinds.append(f"={noun}" if noun in names or kind == "empty" else kind or "")
+    return np.unique(kinds, return_inverse=True)[1]
+
+
+def _opposites(nouns: list[str]) -> Ints:
+    """For each noun, one like injustice for justice, or else itself. Vectors take them as alike."""
+    row_of, opposite = {noun: row for row, noun in enumerate(nouns)}, np.arange(len(nouns))
+    for row, noun in enumerate(nouns):
+        for other in (row_of[word] for prefix in _NEGATING if (word := prefix + noun) in row_of):
+            opposite[max(row, other)] = min(row, other)
+    return opposite
+
+
+def _leaders(vectors: Floats, concept: Ints, kind: Ints, opposite: Ints) -> Ints:
+    """A noun's likeness to a group is half that to its leader, and half that to all its nouns."""
+    leader, size = np.arange(len(concept)), np.zeros(len(concept))
+    for start in range(0, len(concept), _AT_ONCE):
+        some = slice(start, start + _AT_ONCE)
+        likeness = vectors[some] @ vectors.T + _SAME_CONCEPT * (concept[some, None] == concept)
+        for noun, row in enumerate(likeness, start):
+            mean = np.bincount(leader[:noun], row[:noun], len(row)) / np.maximum(size, 1)
+            fit = (row + mean) / 2 * ((size > 0) & (kind == kind[noun]))
+            fit[leader[opposite[noun]]] = 0
+            if fit.max() >= _ALIKE:
+                leader[noun] = fit.argmax()
+            size[leader[noun]] += 1
+    return leader

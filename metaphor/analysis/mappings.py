@@ -1,0 +1,153 @@
+"""`mappings` and `targets`: the strongest pairs of a source domain and a target."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from metaphor.analysis.evidence import WORDS, describe
+from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.judgement import Judgement
+from metaphor.analysis.lookup import Words
+from metaphor.analysis.ranking import Ranking
+from metaphor.arrays import Floats, Ints
+from metaphor.corpus.languages import language
+from metaphor.store.reader import StoredRun
+from metaphor.store.stage import Stage
+
+VERSION = 3
+METHOD = "transfer"
+_LISTED = 100
+_CONTENDERS = 4 * _LISTED  # mappings that could displace a listed one in a resample
+_REPEAT = 0.85  # what a score is worth for each stronger row with its target, or with its source
+ROW = (
+    {"score": pa.float64()}
+    | dict.fromkeys(("nouns", "predicates", "features"), WORDS)
+    | {"count": pa.int64()}
+    | dict.fromkeys(("example", "document", "method"), pa.string())
+)
+_ENDS = dict.fromkeys(("source", "target"), pa.string())
+_EVIDENCE = {"documents": pa.int64(), "thin": pa.bool_()}
+RANKED = (
+    {"rank": pa.int64(), "label": pa.string()} | ROW | {"doubtful": pa.bool_()} | _ENDS | _EVIDENCE
+)
+_MAPPINGS = pa.schema(
+    {"rank": pa.int64(), "name": pa.string()}
+    | _ENDS
+    | ROW
+    | {"documents": pa.int64(), "stability": pa.float64(), "thin": pa.bool_()}
+)
+_UNATTESTED = {"count": 0, "documents": 0, "thin": True, "example": "", "document": None}
+
+
+def build_mappings(stage: Stage, run: StoredRun, frozen: StoredRun | None = None) -> None:
+    """The stored list is the tagger's own, without the researcher's judgement."""
+    expressions = Expressions(run, lambda _: None, Judgement())
+    table = _recounted(expressions, frozen) if frozen else _listed(expressions)
+    stage.write(run.folder, "mappings", table)
+    stage.counters = {"mappings": len(table)}
+
+
+def strongest(expressions: Expressions) -> pa.Table:
+    run = expressions.run
+    stored = run.read("mappings")
+    if not expressions.judgement:
+        return stored
+    return _recounted(expressions, run) if "frozen_at" in run.manifest else _listed(expressions)
+
+
+def targets_of(
+    expressions: Expressions, words: Words, top: int, min_score: float | None
+) -> pa.Table:
+    """Several sources pool into one."""
+    sources = expressions.sources.all_named(words)
+    ranking = Ranking(expressions, expressions.select(Selection(source=sources)))
+    kept = ranking.sound if min_score is None else ranking.score >= min_score
+    chosen = ranking.by(ranking.score, kept)[:top]
+    rows = ranked_rows(expressions, ranking, chosen, ranking.score[chosen])
+    return pa.Table.from_pylist(rows, pa.schema(RANKED))
+
+
+def ranked_rows(
+    expressions: Expressions, ranking: Ranking, chosen: Ints, scores: Floats
+) -> list[dict[str, Any]]:
+    sets = [ranking.rows(mapping) for mapping in chosen]
+    labels = [_label(expressions, ranking, mapping) for mapping in chosen]
+    evidence = describe(expressions.corpus, ranking.hits, sets, labels)
+    return [
+        {
+            "rank": at + 1,
+            "label": labels[at],
+            "source": ranking.source(mapping),
+            "target": ranking.target(mapping),
+            "score": round(float(scores[at]), 4),
+            "count": ranking.count[mapping],
+            "documents": ranking.documents[mapping],
+            "thin": ranking.is_thin(sets[at]),
+            "doubtful": not ranking.sound[mapping],
+            "method": METHOD,
+            **evidence[at],
+        }
+        for at, mapping in enumerate(chosen)
+    ]
+
+
+def _label(expressions: Expressions, ranking: Ranking, mapping: int) -> str:
+    """The target's name, unless another of its nouns has more than twice as many of the hits."""
+    target, own = ranking.target(mapping), expressions.targets.own_names
+    counts = Counter(ranking.hits.take(ranking.rows(mapping)).text("noun").to_pylist())
+    leader = min(counts, key=lambda noun: (-counts[noun], noun))
+    return leader if counts[leader] > 2 * counts[target] and not {leader, target} & own else target
+
+
+def _listed(expressions: Expressions) -> pa.Table:
+    run, ranking = expressions.run, Ranking(expressions, expressions.select(Selection()))
+    contenders = ranking.by(ranking.score, ranking.sound)[:_CONTENDERS]
+    order, scores = _varied(ranking, contenders, ranking.score[contenders])
+    rows = ranked_rows(expressions, ranking, contenders[order], scores)
+    resamples, seed = run.settings["mappings"]["resamples"], run.settings["seed"]
+    stays = np.zeros(len(contenders))
+    for drawn in ranking.resampled_scores(contenders, resamples, seed).T if rows else ():
+        stays[_varied(ranking, contenders, drawn)[0]] += 1
+    for row, times in zip(rows, stays[order], strict=True):
+        row |= {"name": _name(expressions, row), "stability": round(times / resamples, 3)}
+    return pa.Table.from_pylist(rows, _MAPPINGS)
+
+
+def _varied(ranking: Ranking, mappings: Ints, scores: Floats) -> tuple[Ints, Floats]:
+    """The list, as places in `mappings`, and its scores. One topic must not fill it."""
+    sources, targets = (np.array([*map(end, mappings)]) for end in (ranking.source, ranking.target))
+    left, order, final = scores.copy(), [], []
+    while len(order) < _LISTED and left.any():
+        order.append(best := int(left.argmax()))
+        final.append(left[best])
+        left[best] = 0
+        left[targets == targets[best]] *= _REPEAT**2
+        left[sources == sources[best]] *= _REPEAT
+    return np.array(order, np.int64), np.array(final)
+
+
+def _name(expressions: Expressions, row: dict[str, Any]) -> str:
+    source = expressions.sources.phrase(row["source"])
+    return language(expressions.lang).naming.format(target=row["label"], source=source).upper()
+
+
+def _recounted(expressions: Expressions, frozen: StoredRun) -> pa.Table:
+    """A frozen list keeps its order, scores and stability. Its evidence follows the corpus."""
+    ranking = Ranking(expressions, expressions.select(Selection()))
+    number = {(ranking.source(m), ranking.target(m)): m for m in range(len(ranking))}
+    listed: dict[tuple[str, str], dict[str, Any]] = {}
+    for row in frozen.read("mappings").to_pylist():
+        ends = expressions.sources.shown(row["source"]), expressions.targets.of(row["target"])
+        if ends in number or not expressions.judgement:  # It may have been rejected.
+            listed.setdefault(ends, row)
+    chosen = np.array([number[ends] for ends in listed if ends in number], np.int64)
+    fresh = iter(ranked_rows(expressions, ranking, chosen, np.zeros(len(chosen))))
+    rows = []
+    for rank, (ends, old) in enumerate(listed.items(), 1):
+        row = old | (next(fresh) if ends in number else _UNATTESTED)
+        renamed = ends != (old["source"], old["target"])
+        name = _name(expressions, row) if renamed else old["name"]
+        rows.append(row | {"rank": rank, "name": name, "score": old["score"]})
+    return pa.Table.from_pylist(rows, _MAPPINGS)

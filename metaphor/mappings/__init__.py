@@ -1,1 +1,0 @@
-"""From concepts to metaphors, and the evidence for them."""
