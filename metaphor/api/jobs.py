@@ -45,9 +45,9 @@ def run(
 ) -> Run:
     """The whole job, or its stages up to `until`. With no inputs, it uses the recorded ones.
 
-    `options` are the command's: lang, metadata, encoding, model, nouns, nouns_from, words,
-    proper_names, vectors, balance and seed. `settings` holds any others, such as
-    `{"concepts.clusters": 300}`.
+    `options` are the command's: lang, metadata, encoding, text, id, date, model, nouns,
+    nouns_from, words, proper_names, vectors, balance and seed. `settings` holds any others, such
+    as `{"concepts.clusters": 300}`.
     """
     from metaphor.pipeline import jobs, rerun, summary
 

@@ -4,23 +4,25 @@ import csv
 
 import pytest
 
+from metaphor.corpus.languages import language
 from metaphor.errors import MetaphorError
 from tests.support.corpora import rows
 
 
-def test_each_raw_sample_gives_its_expected_result(shared, extract):
-    pytest.importorskip("de_core_news_md")
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_each_raw_sample_gives_its_expected_result(shared, extract, lang):
+    pytest.importorskip(language(lang).model)
     folder = shared / "inputs-raw"
     with open(folder / "EXPECTED.tsv", encoding="utf-8") as file:
-        cases = list(csv.DictReader(file, delimiter="\t"))
-    assert len(cases) >= 31
+        cases = [case for case in csv.DictReader(file, delimiter="\t") if case["lang"] == lang]
+    assert len(cases) >= 2
     for case in cases:
         name = case["file"]
         if case["documents"] == "refuse":
             with pytest.raises(MetaphorError, match=name):
-                extract(folder / name, lang=case["lang"])
+                extract(folder / name, lang=lang)
             continue
-        run = extract(folder / name, lang=case["lang"])
+        run = extract(folder / name, lang=lang)
         documents, counts = run.table("documents"), run.table("counts")
         assert len(documents) == int(case["documents"]), name
         years = ";".join(map(str, sorted(set(documents.get("year", [])))))
@@ -49,8 +51,8 @@ EXPORTS = [
 
 @pytest.mark.parametrize(("name", "articles", "outlet", "date", "title"), EXPORTS)
 def test_real_exports_give_their_articles(shared, extract, name, articles, outlet, date, title):
-    # The stand-in text is partly Latin, and repeats itself.
-    settings = {"extract.duplicates": "keep", "extract.foreign": "keep"}
+    # The stand-in text repeats itself.
+    settings = {"extract.duplicates": "keep"}
     run = extract(shared / "exports" / name, settings=settings)
     found = rows(run, "documents", "outlet", "date", "title")
     assert len(found) == articles
