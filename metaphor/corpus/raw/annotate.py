@@ -1,25 +1,24 @@
-"""One document's text to CoNLL-U, with spaCy."""
-
-from __future__ import annotations
+"""Documents' text to CoNLL-U, with a spaCy model."""
 
 import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from metaphor.corpus.languages import language
 from metaphor.corpus.raw.documents import Document
-from metaphor.corpus.raw.words import join_hyphenated_nouns, keep_prefixes, repair_lemma
+from metaphor.corpus.raw.parser.descriptions import Describer, Parsed
+from metaphor.corpus.raw.parser.network import Network, is_usual
+from metaphor.corpus.raw.parser.writing import sentences
+from metaphor.corpus.raw.words import keep_prefixes
 from metaphor.errors import MetaphorError
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
-
 _LONGEST_PASSAGE = 6000  # characters; the parser's memory grows with a passage
-_BATCH = 12_000  # characters; small enough for the network's activations to stay in cache
-_COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "HEAD", "DEP", "SPACY"]
+_BATCH = 24_000  # characters
+_MOST_REMEMBERED = 600_000  # kinds of token, about 250 MB
 
 
 def passages(text: str) -> Iterator[str]:
@@ -50,71 +49,39 @@ class Annotator:
             self._nlp = spacy.load(model, exclude=["ner", "senter"], config=config)
         if "parser" not in self._nlp.pipe_names:
             raise MetaphorError(f"The spaCy model {model} has no dependency parser.")
-        # A rule-based lemmatizer sees only a word and its tags, so each is asked about once.
         self._lemmatizer = None
         if isinstance(dict(self._nlp.pipeline).get("lemmatizer"), Lemmatizer):
             self._lemmatizer = self._nlp.remove_pipe("lemmatizer")[1]
         self._language = language(lang)
         keep_prefixes(self._nlp.tokenizer, self._language)  # type: ignore[arg-type]
-        self._words: dict[tuple[int, ...], dict[str, str | None]] = {}
+        self._forget()
 
     def annotate(self, documents: list[Document]) -> list[str]:
         """The CoNLL-U of each document."""
-        sentences: list[list[str]] = [[] for _ in documents]
+        written: list[list[str]] = [[] for _ in documents]
         numbered = ((p, n) for n, d in enumerate(documents) for p in passages(d.text or ""))
         for batch in _batches(numbered):
-            for parsed, number in self._nlp.pipe(batch, as_tuples=True, batch_size=len(batch)):
-                sentences[number] += self._sentences(parsed, documents[number], sentences[number])
-        if len(self._words) > 500_000:
-            self._words.clear()
-        return ["".join(written) for written in sentences]
+            parsed = self._parse([passage for passage, _ in batch])
+            for passage, text, lines in sentences(parsed, self._language.cuts_at_hyphens):
+                document, own = documents[batch[passage][1]], written[batch[passage][1]]
+                heading = "" if own else _heading(document)
+                comments = f"# sent_id = {document.id}-{len(own) + 1}\n# text = {text}\n"
+                own.append(f"{heading}{comments}{lines}\n")
+            if len(self._network or self._describer) > _MOST_REMEMBERED:
+                self._forget()
+        return ["".join(own) for own in written]
 
-    def _sentences(self, parsed: Doc, document: Document, earlier: list[str]) -> list[str]:
-        from conllu import TokenList
+    def _forget(self) -> None:
+        self._describer = Describer(self._language, self._lemmatizer)
+        self._network = Network(self._nlp, self._describer) if is_usual(self._nlp) else None
 
-        strings = self._nlp.vocab.strings
-        array = parsed.to_array(_COLUMNS)  # type: ignore[arg-type]
-        rows, offsets = array.tolist(), array[:, 5].astype("int64").tolist()
-        written: list[str] = []
-        for sentence in parsed.sents:
-            tokens: list[Any] = []
-            for number, index in enumerate(range(sentence.start, sentence.end), 1):
-                row = rows[index]
-                key = tuple(row[:5])
-                if key not in self._words:
-                    self._words[key] = self._describe(parsed[index])
-                spaced = row[7] or index == len(rows) - 1
-                tokens.append(
-                    {
-                        "id": str(number),
-                        **self._words[key],
-                        "head": str(number + offsets[index] if offsets[index] else 0),
-                        "deprel": strings[row[6]],
-                        "deps": None,
-                        "misc": None if spaced else "SpaceAfter=No",
-                    }
-                )
-            if self._language.cuts_at_hyphens:
-                tokens = join_hyphenated_nouns(tokens)
-            position = len(earlier) + len(written) + 1
-            comments: Any = _document_comments(document) if position == 1 else {}
-            text = "".join(t["form"] + ("" if t["misc"] else " ") for t in tokens).rstrip()
-            comments |= {"sent_id": f"{document.id}-{position}", "text": text}
-            written.append(TokenList(tokens, comments).serialize())
-        return written
-
-    def _describe(self, token: Token) -> dict[str, str | None]:
-        lemma = token.lemma_
-        if self._lemmatizer is not None and not lemma:
-            lemma = self._lemmatizer.lemmatize(token)[0]  # type: ignore[attr-defined]
-        lemma = repair_lemma(lemma, token.text, token.pos_, self._language)
-        return {
-            "form": token.text,
-            "lemma": lemma or None,
-            "upos": token.pos_ or None,
-            "xpos": token.tag_ or None,
-            "feats": str(token.morph) or None,
-        }
+    def _parse(self, passages: list[str]) -> Parsed:
+        if self._network is not None:
+            return self._network.parse(passages)
+        docs = list(self._nlp.pipe(passages, batch_size=len(passages)))  # a transformer, say
+        places = np.concatenate([doc.to_array(["HEAD", "SENT_START"]) for doc in docs]).view("i8")
+        tokens = [token for doc in docs for token in self._describer.describe(doc)]
+        return Parsed(tokens, places[:, 0], places[:, 1] == 1, np.array(list(map(len, docs))))
 
 
 @cache
@@ -123,9 +90,9 @@ def annotator(lang: str, model: str) -> Annotator:
     return Annotator(lang, model)
 
 
-def _document_comments(document: Document) -> dict[str, str]:
+def _heading(document: Document) -> str:
     metadata = json.dumps({"file": document.file, **document.metadata}, default=str)
-    return {"newdoc id": document.id, "meta": metadata}
+    return f"# newdoc id = {document.id}\n# meta = {metadata}\n"
 
 
 def _batches(numbered: Iterable[tuple[str, int]]) -> Iterator[list[tuple[str, int]]]:
