@@ -140,6 +140,10 @@ class ReportSettings(_Section):
     sentences: bool = True
 
 
+class TaggingSettings(_Section):
+    provider: str = "CPUExecutionProvider"
+
+
 class DaskSettings(_Section):
     scheduler: str | None = None
     timeout: PositiveFloat = 60
@@ -162,6 +166,7 @@ class Settings(_Section):
     concepts: ConceptSettings = ConceptSettings()
     mappings: MappingSettings = MappingSettings()
     report: ReportSettings = ReportSettings()
+    tagging: TaggingSettings = TaggingSettings()
     dask: DaskSettings = DaskSettings()
     spark: dict[str, str | int | float | bool] = {}
 

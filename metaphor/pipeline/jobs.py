@@ -191,5 +191,6 @@ def _publishable(settings: Settings) -> dict[str, Any]:
     values = settings.model_dump(mode="json")
     # Spark's options can hold keys and passwords under any name, and do not affect results.
     values["spark"] = dict.fromkeys(values["spark"], "(not recorded)")
-    del values["dask"], values["report"]  # Where work ran and how it is shown are no part of it.
+    # Where work ran and how it is shown are no part of it.
+    del values["tagging"], values["dask"], values["report"]
     return dict(json.loads(paths.shown(json.dumps(values))))

@@ -87,10 +87,11 @@ def read_corpus(
     depends_on = _DOCUMENTS_VERSION, counts.key, content, folders, conventions
     update.stage("documents", depends_on, build_documents)
     if tagging:
+        provider = settings.tagging.provider
         update.stage(
             "expressions",
             (tagging_key(), counts.key),
-            lambda stage: tag_corpus(stage, update.so_far, parsed, recipe, spark),
+            lambda stage: tag_corpus(stage, update.so_far, parsed, recipe, spark, provider),
         )
     return counts
 

@@ -18,7 +18,7 @@ from metaphor.store.reader import StoredRun
 
 _PATHS = ("metadata", "nouns.source", "spelling.table", "mappings.balance")
 _NAMES_OR_PATHS = ("parse.model", "mappings.vectors")
-_UNRECORDED = ("spark", "dask", "report")
+_UNRECORDED = ("spark", "tagging", "dask", "report")
 _SHOWN = 3
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metaphor.arrays import Floats, Ints
+from metaphor.runtime.onnx import session
 from metaphor.tagging.context import context_of, sentence_bags
 from metaphor.tagging.domains import DOMAINS, domains_of
 from metaphor.tagging.sentences import Sentences, WordClass
@@ -34,14 +35,8 @@ class Judged(NamedTuple):
 
 class Tagger:
     def __init__(self, provider: str) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Spark already runs a task on each core.
         self._parts = {
-            name: onnxruntime.InferenceSession(
-                (WEIGHTS / f"{name}.onnx").read_bytes(), options, [provider]
-            )
+            name: session((WEIGHTS / f"{name}.onnx").read_bytes(), provider)
             for name in ("words", "tokens", "targets")
         }
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metaphor.arrays import Floats
-from metaphor.errors import MetaphorError
+from metaphor.errors import MetaphorError, UnavailableError
 from metaphor.store import paths
 from metaphor.text import normalise
 from metaphor.vectors import pretrained
@@ -74,13 +74,24 @@ def _model_on_hub(name: str, revision: str | None = None) -> Model:
 
     try:
         file = hf_hub_download(name, "config.json", revision=revision)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # The hub's client raises those of its HTTP library too.
         cause = str(error).partition("\n")[0]
-        raise MetaphorError(
+        raise _kind_of(error)(
             f"Could not download {name} ({cause}). `--vectors default` needs no download."
         ) from None
     commit = os.path.basename(os.path.dirname(file))  # The hub's cache names a folder for it.
     return Model(name, commit, partial(_model_vectors, name, commit))
+
+
+def _kind_of(error: BaseException | None) -> type[MetaphorError]:
+    """An outage of the hub is worth a retry. Its client wraps that in other exceptions."""
+    while error:
+        if status := getattr(getattr(error, "response", None), "status_code", None):
+            return UnavailableError if status == 429 or status >= 500 else MetaphorError
+        if any(kind.__name__ == "TransportError" for kind in type(error).__mro__):
+            return UnavailableError
+        error = error.__cause__
+    return MetaphorError
 
 
 def _check_library() -> None:
@@ -96,9 +107,9 @@ def _model_vectors(name: str, revision: str | None, words: Sequence[str]) -> Flo
 
     try:
         model = SentenceTransformer(name, revision=revision)
-    except (OSError, ValueError) as error:
+    except Exception as error:
         cause = str(error).partition("\n")[0]
-        raise MetaphorError(f"The model {name} cannot be loaded: {cause}") from None
+        raise _kind_of(error)(f"The model {name} cannot be loaded: {cause}") from None
     return np.asarray(model.encode(list(words), show_progress_bar=False), np.float32)
 
 

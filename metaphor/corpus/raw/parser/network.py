@@ -116,12 +116,13 @@ class Network:
         self._ruler.set_annotations(doc, matches)
         self._described.update(zip(kinds, self._describer.describe(doc), strict=True))
 
-    def _possible_phrases(self, kinds: list[int], lengths: Ints) -> Any:
+    def _possible_phrases(self, kinds: list[int], lengths: Ints) -> list[tuple[int, int]]:
         """The start and end of each run of tokens that a rule such as "let 's" might match."""
         marked = np.fromiter(map(self._in_phrases.__contains__, kinds), bool, len(kinds))
         joined = np.append(marked[:-1] & marked[1:], False)  # to the next token
         joined[np.cumsum(lengths) - 1] = False
-        return (np.flatnonzero(np.diff(joined, prepend=False)).reshape(-1, 2) + [0, 1]).tolist()
+        edges = np.flatnonzero(np.diff(joined, prepend=False)).tolist()
+        return [(first, last + 1) for first, last in zip(edges[::2], edges[1::2], strict=True)]
 
     def _doc(self, kinds: Any) -> Any:
         words, labels, starts, *classes = np.unravel_index(kinds, self._shape)

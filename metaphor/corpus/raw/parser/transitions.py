@@ -134,7 +134,7 @@ def _parse(
 
 @kernel
 def _lower_arcs(heads: Ints, labels: Ints, lifted: Ints) -> Mask:
-    """Move each lifted arc down to the nearest word of its head's label. Marks sentences' starts."""
+    """Move each lifted arc down to the nearest word of its head's label; find the sentences."""
     size = len(heads)
     first, last, queue = np.arange(size), np.arange(size), np.arange(size)
     for token in range(size):  # In a projective tree, one pass each way finds the subtrees' edges.
