@@ -12,6 +12,7 @@ from importlib.resources import files
 from itertools import combinations, islice, pairwise
 from typing import Any, Literal
 
+from metaphor.corpus.dictionary import lemmas_by_form
 from metaphor.text import loosely
 
 _MOST_CHANGES = 3  # in one word
@@ -163,9 +164,7 @@ class _Dictionary:
 
     @cached_property
     def _lemmas(self) -> Mapping[str, str]:
-        from simplemma.strategies import DefaultDictionaryFactory
-
-        return DefaultDictionaryFactory().get_dictionary(self.lang)
+        return lemmas_by_form(self.lang)
 
     @cached_property
     def _forms(self) -> Counter[str]:

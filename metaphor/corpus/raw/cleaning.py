@@ -5,9 +5,9 @@ Each repair looks first for a cheap sign that it is needed, so clean text costs 
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from functools import cache
 
+from metaphor.corpus.dictionary import lemmas_by_form
 from metaphor.corpus.languages import language
 from metaphor.corpus.raw.web import all_text
 
@@ -122,7 +122,7 @@ def _in_sentence_case(paragraph: str, lang: str, alone: bool) -> str:
 
 def _as_usually_written(word: str, lang: str) -> str:
     """German nouns and many names are in the dictionary with a capital."""
-    words = _dictionary(lang)
+    words = lemmas_by_form(lang)
     lemma = words.get(word.lower())
     if word.capitalize() in words and (lemma is None or lemma[0].isupper()):
         return word.capitalize()
@@ -130,14 +130,4 @@ def _as_usually_written(word: str, lang: str) -> str:
 
 
 def _is_known(word: str, lang: str) -> bool:
-    return word.lower() in _dictionary(lang) or word.capitalize() in _dictionary(lang)
-
-
-@cache
-def _dictionary(lang: str) -> Mapping[str, str]:
-    from simplemma.strategies import DefaultDictionaryFactory
-
-    try:
-        return DefaultDictionaryFactory().get_dictionary(lang)
-    except ValueError:  # The language has none.
-        return {}
+    return word.lower() in lemmas_by_form(lang) or word.capitalize() in lemmas_by_form(lang)

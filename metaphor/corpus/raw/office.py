@@ -10,6 +10,7 @@ from metaphor.corpus.raw.records import bounded, whole_bytes
 from metaphor.corpus.streams import Source
 from metaphor.errors import MetaphorError
 
+_DAMAGE = zipfile.BadZipFile, zlib.error, AttributeError, KeyError, RuntimeError, ValueError
 _MOST_XML = 200 << 20  # bytes; it takes ten times as much memory
 _LINE = "\ue000"
 
@@ -23,8 +24,8 @@ def word_text(source: Source) -> str:
     content = whole_bytes(source)
     check_zip(content, source.name, _MOST_XML)
     try:
-        body = docx.Document(io.BytesIO(content)).element.body
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, etree.XMLSyntaxError) as error:
+        body = docx.Document(io.BytesIO(content)).element
+    except (*_DAMAGE, etree.XMLSyntaxError) as error:
         raise MetaphorError(f"{source.name} is not a readable Word file: {error}.") from None
     # A text box is stored twice, the second time as a Fallback.
     etree.strip_elements(body, qn("w:del"), qn("w:moveFrom"), "{*}Fallback", with_tail=False)

@@ -8,24 +8,29 @@ from metaphor.corpus.raw.records import Record
 
 _BLOCKS = "p div li dt dd td th tr h1 h2 h3 h4 h5 h6 blockquote pre section article hr text".split()
 _PARAGRAPH, _LINE = "\ue000", "\ue001"
-_CONTROLS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:[12]?\d|x1?[\da-f]);")
+_CONTROLS = re.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[12]?\d|3[01])\b;?|(?i:&#x0*1?[\da-f]\b;?)"
+)
+_LAYOUT = re.compile(r"(?m)^- |(?:^| )\|(?:-+\|)*(?= |$)")  # how lists and tables come back
 _MENUS = "//nav | //aside | //footer | //body/header | //*[@role='navigation']"
 
 
 def all_text(markup: str, prefixes: Mapping[str, str] = {}) -> str:
     """`prefixes` are put before the elements that their XPath selects."""
+    from lxml import etree
+
     if (root := _tree(markup)) is None:
         return ""
-    for element in root.xpath("//head | //script | //style"):
-        element.drop_tree()
-    for path, prefix in prefixes.items():
-        for element in root.xpath(path):
-            element.text = prefix + (element.text or "")
-    for element in root.iter(*_BLOCKS, "br"):
-        edge = _LINE if element.tag == "br" else _PARAGRAPH
-        element.text = (element.text or "") if edge == _LINE else edge + (element.text or "")
-        element.tail = edge + (element.tail or "")
-    text = " ".join(root.text_content().split())
+    etree.strip_elements(root, "head", "script", "style", with_tail=False)
+    before = {found: prefix for path, prefix in prefixes.items() for found in root.xpath(path)}
+    pieces = []
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        edge = _PARAGRAPH if element.tag in _BLOCKS else ""
+        if event == "start":
+            pieces += [edge, before.get(element, ""), element.text or ""]
+        else:
+            pieces += [_LINE if element.tag == "br" else edge, element.tail or ""]
+    text = " ".join("".join(pieces).split())
     return text.replace(_PARAGRAPH, "\n\n").replace(_LINE, "\n")
 
 
@@ -45,7 +50,7 @@ def article(markup: str) -> Record:
         return Record("")
     fields = {"title": found.title, "author": found.author, "date": found.date}
     fields["outlet"] = found.sitename
-    text = re.sub(r"(?m)^- ", "", found.text or "").replace("\n", "\n\n")
+    text = _LAYOUT.sub("\n", found.text or "").replace("\n", "\n\n")
     return Record(text, {name: value for name, value in fields.items() if value})
 
 

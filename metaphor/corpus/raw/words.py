@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
+from metaphor.corpus.dictionary import headwords, lemmas_by_form
 from metaphor.corpus.languages import Language
 
 Token = dict[str, Any]  # the columns of CoNLL-U, by the names that the conllu package gives them
@@ -75,16 +75,8 @@ def repair_lemma(lemma: str, form: str, upos: str, language: Language) -> str:
         if lemma.lower() == form.lower() or not form.isalpha():
             return lemma
     lemma = lemma.partition(" ")[0]  # The Spanish model appends clitics: "decir él".
-    lemmas, headwords = _dictionary(language.code)
-    if lemma.lower() in headwords:
+    if lemma.lower() in headwords(language.code):
         return lemma
+    lemmas = lemmas_by_form(language.code)
     spellings = (form, form.lower(), lemma, lemma.lower())
     return next((lemmas[word] for word in spellings if word in lemmas), lemma)
-
-
-@cache
-def _dictionary(lang: str) -> tuple[Any, frozenset[str]]:
-    from simplemma.strategies import DefaultDictionaryFactory
-
-    lemmas = DefaultDictionaryFactory().get_dictionary(lang)
-    return lemmas, frozenset(lemma.lower() for lemma in lemmas.values())
