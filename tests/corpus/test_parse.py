@@ -129,9 +129,9 @@ def test_a_missing_model_gets_the_command_that_installs_it(parse, tmp_path):
     ("line", "message"),
     [
         ('{"text": "cut', "not valid JSON"),
-        ('{"body": "a"}', "Its fields are: body"),
+        ('{"words": "a"}', "--text among words"),
         ('["a"]', "not a record"),
-        ('{"text": 3}', "not a string"),
+        ('{"text": [3]}', "not a string"),
     ],
 )
 def test_a_bad_record_is_refused_with_its_line(parse, tmp_path, line, message):

@@ -127,9 +127,11 @@ def table_record(row: Mapping[str, Any], line: int, where: str, options: RawOpti
         raise MetaphorError(f"{where}: {error}.") from None
     fields = dict(row)
     texts = [fields.pop(name) for name in columns.text]
-    if any(isinstance(text, dict | list) for text in texts):
+    if any(isinstance(text, dict | list | bytes) for text in texts):
         raise MetaphorError(f'{where}: the "{columns.text[0]}" field is not a string.')
-    text = "\n\n".join(text for text in texts if isinstance(text, str) and text not in _REMOVED)
+    # A number is text, as in a CSV file. pandas writes NaN for an empty cell.
+    cells = (str(text) for text in texts if text is not None and text == text)
+    text = "\n\n".join(cell for cell in cells if cell not in _REMOVED)
     given = row[columns.id] if columns.id else None
     fields = {
         name: value for name, value in fields.items() if (name, "id") != (columns.id, _key(name))
