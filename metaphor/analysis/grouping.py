@@ -4,6 +4,9 @@ A concept from HGFC holds nouns that behave alike, which may still differ in mea
 joins a group of commoner ones that mean much the same, and more readily one from its own concept.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,9 +19,10 @@ from metaphor.tagging.domains import noun_kind
 from metaphor.vectors.stored import noun_vectors
 
 VERSION = 1
-_WEIGHTS = {"model": 2, "corpus": 1}  # A corpus's own vectors also join what merely goes together.
-_SAME_CONCEPT = 0.15  # what a shared concept adds to the likeness of two nouns
+_CORPUS_SHARE = 1 / 3  # of a likeness; a corpus's own vectors also join what merely goes together
+_SAME_CONCEPT = 0.15  # what a shared concept adds to it
 _ALIKE = 0.42  # Below it, groups take in nouns that a reader would not pool.
+_UNRELATED = 0.25  # by the model; in a small corpus, any two nouns may behave alike by chance
 _NEGATING = ("un", "in", "im", "ir", "il", "non", "dis", "des", "miss", "не", "без", "бес")
 _AT_ONCE = 500  # nouns
 
@@ -36,10 +40,8 @@ def group_nouns(run: StoredRun, concepts: pa.Table) -> pa.Table:
     nouns, concepts = nouns.combine_chunks(), concepts["nouns"].combine_chunks()
     concept = -1 - np.arange(len(nouns))
     concept[pc.index_in(pc.list_flatten(concepts), nouns)] = pc.list_parent_indices(concepts)
-    spaces = noun_vectors(run, nouns)
-    total = sum(map(_WEIGHTS.__getitem__, spaces))
-    vectors = np.hstack([spaces[name] * (_WEIGHTS[name] / total) ** 0.5 for name in sorted(spaces)])
-    leader = _leaders(vectors, concept, _kinds(run, nouns), _opposites(nouns.to_pylist()))
+    likeness = partial(_likeness, noun_vectors(run, nouns), concept)
+    leader = _leaders(likeness, _kinds(run, nouns), _opposites(nouns.to_pylist()))
     return pa.table({"noun": nouns, "target": nouns.take(leader)})
 
 
@@ -64,13 +66,22 @@ def _opposites(nouns: list[str]) -> Ints:
     return opposite
 
 
-def _leaders(vectors: Floats, concept: Ints, kind: Ints, opposite: Ints) -> Ints:
+def _likeness(spaces: dict[str, Floats], concept: Ints, some: slice) -> Floats:
+    """Some nouns x all."""
+    corpus = np.maximum(0, spaces["corpus"][some] @ spaces["corpus"].T)
+    shared = _SAME_CONCEPT * (concept[some, None] == concept)
+    if "model" not in spaces:
+        return np.asarray((1 - _CORPUS_SHARE) * corpus + shared)
+    model = spaces["model"][some] @ spaces["model"].T
+    mixed = (1 - _CORPUS_SHARE) * model + _CORPUS_SHARE * corpus + shared
+    return np.where(model < _UNRELATED, model, mixed)
+
+
+def _leaders(likeness: Callable[[slice], Floats], kind: Ints, opposite: Ints) -> Ints:
     """A noun's likeness to a group is half that to its leader, and half that to all its nouns."""
-    leader, size = np.arange(len(concept)), np.zeros(len(concept))
-    for start in range(0, len(concept), _AT_ONCE):
-        some = slice(start, start + _AT_ONCE)
-        likeness = vectors[some] @ vectors.T + _SAME_CONCEPT * (concept[some, None] == concept)
-        for noun, row in enumerate(likeness, start):
+    leader, size = np.arange(len(kind)), np.zeros(len(kind))
+    for start in range(0, len(kind), _AT_ONCE):
+        for noun, row in enumerate(likeness(slice(start, start + _AT_ONCE)), start):
             mean = np.bincount(leader[:noun], row[:noun], len(row)) / np.maximum(size, 1)
             fit = (row + mean) / 2 * ((size > 0) & (kind == kind[noun]))
             fit[leader[opposite[noun]]] = 0

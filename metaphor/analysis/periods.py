@@ -31,8 +31,12 @@ def periods_of(expressions: Expressions, by: str | int | None, kept: Mask) -> Pe
         time, step = documents.times(by)
         codes = known(expressions, codes, kept, by)
         present = np.unique(codes[codes >= 0])
-        codes = np.where(codes < 0, -1, np.searchsorted(present, codes))
-        return Periods(codes, [names[n] for n in present], time[present], step)
+        present, place = (
+            present[np.argsort(time[present], kind="stable")],
+            np.full(len(names) + 1, -1),
+        )
+        place[present] = np.arange(len(present))
+        return Periods(place[codes], [names[n] for n in present], time[present], step)
     if not {"year", "date"} & set(documents.fields):
         raise MetaphorError(
             "The documents have no year. Add a `year` or `date` column with --metadata, or "

@@ -25,16 +25,17 @@ class Topics:
     ) -> None:
         """`tagged` are the nouns that have a hit."""
         self._corpus, self._targets, self._note = corpus, targets, note
-        self.usual = {*tagged, *targets.name_of} - {NO_TARGET}
+        self._tagged = set(tagged) - {NO_TARGET}
+        self.usual = self._tagged | targets.name_of.keys()
         self.phrases: dict[str, Hits] = {}  # those asked for so far, each with its mentions
 
     @cached_property
     def _all(self) -> set[str]:
         tables = (self._corpus.run.read(name, ["noun"]) for name in ("nouns", "topic_mentions"))
-        return self.usual.union(*(table["noun"].unique().to_pylist() for table in tables))
+        return self._tagged.union(*(table["noun"].unique().to_pylist() for table in tables))
 
     def has(self, noun: str) -> bool:
-        return noun in self.usual or noun in self._all
+        return noun in self._tagged or noun in self._all
 
     def nouns(self, words: Words) -> list[str]:
         """A name that the researcher gave stands for its nouns."""

@@ -10,6 +10,8 @@ from metaphor.arrays import Ints, Mask
 from metaphor.errors import MetaphorError
 
 _MOST_GROUPS = 1000
+_SPEAKERS, _ORIGINS = ("author", "speaker"), ("outlet", "country")
+_ENOUGH_ORIGINS = 5  # in the usual group; fewer say too little about their own spread
 
 
 class Units(NamedTuple):
@@ -27,11 +29,8 @@ class Units(NamedTuple):
 
 
 def units_of(documents: Documents, unit: str | None, by: str | None = None) -> Units:
-    """By default the author, if there is one and authors are not what is compared."""
     by = by and documents.field(by)
-    field = documents.field(
-        unit or ("author" if "author" in documents.fields and by != "author" else "id")
-    )
+    field = documents.field(unit or _usual_unit(documents, by))
     if field == by:
         raise MetaphorError(
             f"Each {'document' if by == 'id' else by} would be a group of one unit, whose spread "
@@ -43,6 +42,20 @@ def units_of(documents: Documents, unit: str | None, by: str | None = None) -> U
     codes[alone] = len(names) + np.arange(len(alone))
     names += documents.table["id"].take(alone).to_pylist()
     return Units("document" if field == "id" else field, codes, names)
+
+
+def _usual_unit(documents: Documents, by: str | None) -> str:
+    """Whoever speaks; else where the text is from, if that leaves units enough; else its id."""
+    fields = set(documents.fields) - {by}
+    if speaker := next(filter(fields.__contains__, _SPEAKERS), None):
+        return speaker
+    group = documents.codes(by)[0] if by else np.zeros(len(documents), np.int64)
+    for field in filter(fields.__contains__, _ORIGINS):
+        pairs = np.unique(np.column_stack([group, documents.codes(field)[0]]), axis=0)
+        units = np.unique(pairs[(pairs >= 0).all(axis=1), 0], return_counts=True)[1]
+        if len(units) and np.median(units) >= _ENOUGH_ORIGINS:
+            return field
+    return "id"
 
 
 def known(expressions: Expressions, codes: Ints, kept: Mask, field: str) -> Ints:

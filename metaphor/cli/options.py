@@ -28,7 +28,7 @@ LeastScore = Annotated[
 ]
 Unit = Annotated[
     str | None,
-    typer.Option(metavar="FIELD", help="What is independent: the author, else the document."),
+    typer.Option(metavar="FIELD", help="What is independent, such as the author."),
 ]
 Context = Annotated[int, typer.Option(min=0, max=100, help="Sentences on each side.")]
 

@@ -12,8 +12,8 @@ from tests.support.tagged import NO_TOPIC, run_with_known_tags
 def known(tmp_path_factory):
     """The planted corpus, with known expressions."""
     folder, corpus = tmp_path_factory.mktemp("known"), generate()
-    for document in list(corpus.sentences)[:7]:
-        corpus.say(document, NO_TOPIC, "dobj", "ignite")
+    for _ in range(7):
+        corpus.say(list(corpus.sentences)[-1], NO_TOPIC, "dobj", "ignite")
     file = corpus.write(folder / "input")
     options = {"metadata": file.with_name("metadata.csv"), "nouns": NOUNS}
     run_with_known_tags(file, out=folder / "run", **options)

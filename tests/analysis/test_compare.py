@@ -100,7 +100,12 @@ def spanish(spark, tmp_path_factory):
         for noun in "mesa silla pan caballo casa piedra libro ciudad".split():
             corpus.say(f"d{number}", noun, "dobj", draw.choice(["comprar", "pintar", "vender"]))
     file = write(folder / "a.conllu", corpus.conllu.replace("\tof\tof\t", "\tde\tde\t"))
-    metaphor.run(file, out=folder / "run", lang="es", settings={"extract.duplicates": "keep"})
+    metaphor.run(
+        file,
+        out=folder / "run",
+        lang="es",
+        settings={"extract.duplicates": "keep", "extract.foreign": "keep"},
+    )
     return folder / "run"
 
 
@@ -126,8 +131,8 @@ def test_a_dictionary_overrides_the_vectors(debates, spanish, command, tmp_path)
 
 
 def test_a_language_with_no_vectors_needs_a_dictionary(modelless, tmp_path):
-    other = modelless.rerun(tmp_path / "run", lang="nl", settings={"extract.foreign": "keep"})
-    with pytest.raises(MetaphorError, match=r"for 'nl'.*Give --dictionary"):
+    other = modelless.rerun(tmp_path / "run", lang="fi", settings={"extract.foreign": "keep"})
+    with pytest.raises(MetaphorError, match=r"for 'fi'.*Give --dictionary"):
         modelless.run.compare(other)
 
 

@@ -82,7 +82,7 @@ def test_new_text_moves_no_old_hit_of_a_frozen_run(debates, judged, tmp_path):
     for _ in range(3000):  # So common a verb would wear smooth.
         more.say("more", "hatred", "dobj", "ignite")
     after = debates.rerun(judged.folder, write(tmp_path / "more.conllu", more.conllu)).tag()
-    assert after.query("document != 'more'").reset_index(drop=True).equals(before)
+    assert after.query("document != 'more'").reset_index(drop=True)[list(before)].equals(before)
     assert len(after) == len(before) + 3000
 
 
@@ -128,8 +128,8 @@ def test_a_judged_sample_takes_a_literal_peak_out_of_the_rates(debates, judged, 
     assert after.hits == before.hits - 40
     assert after.per_thousand_mentions == pytest.approx(before.per_thousand_mentions / 3, 0.05)
     assert after.high / after.low > 1.2 * before.high / before.low  # The sample's own error.
-    series = run.trends(source="fire", target="hatred", by="party").set_index("period")
-    assert series.rate["Red"] == pytest.approx(after.per_thousand_mentions)
+    series = run.trends(source="fire", target="hatred", by=5000, where="party=Red")
+    assert series.rate[0] == pytest.approx(after.per_thousand_mentions)
     assert len(run.tag(source="fire", target="hatred")) == debates.total("hatred") - 40
     assert run.trends(target="poverty").precision.isna().all()
 
