@@ -18,14 +18,18 @@ def spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     return np.arange(len(owner)) + (ends - np.cumsum(lengths))[owner], owner
 
 
-def largest(values: Floats, count: int) -> Ints:
-    """The places of the `count` largest values, if they are positive; ties all stay."""
-    least = np.partition(values, -count)[-count] if len(values) > count else 0
-    return np.flatnonzero(values >= least if least > 0 else values > 0)
+def numbered(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
+    """The distinct pairs of two codes, in order; and each row's place among them."""
+    size = int(second.max(initial=0)) + 1
+    keys, place = np.unique(first.astype(np.int64) * size + second, return_inverse=True)
+    return keys // size, keys % size, place
 
 
-def sigmoid(x: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(x / 2)
+def distinct(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """The distinct pairs alone, which is several times quicker."""
+    keys = np.sort(first.astype(np.int64) << 32 | second)
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return keys >> 32, keys & 0xFFFFFFFF
 
 
 def unit(vectors: Floats) -> Floats:

@@ -80,7 +80,7 @@ def _commonest(
     for column in columns:
         key = key * len(hits.names[column]) + hits[column]
     _, first, value, counts = np.unique(key, True, True, True)
-    spelling = (hits.alphabetical(column)[first] for column in reversed(columns))
+    spelling = (hits.alphabet(column)[hits[column][first]] for column in reversed(columns))
     order = np.lexsort((*spelling, -counts, owner[first]))
     sets = owner[first][order]
     listed = first[order[np.arange(len(order)) - np.searchsorted(sets, sets) < _LISTED]]

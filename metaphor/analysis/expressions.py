@@ -90,8 +90,9 @@ class Expressions:
     @cached_property
     def targets(self) -> Targets:
         """Before the run's last stages, every noun is its own."""
-        groups = self.run.read("targets").to_pydict() if "targets" in self.run.tables else {}
-        return Targets(zip(*groups.values(), strict=True), self.judgement)
+        return Targets(
+            self.run.read("targets") if "targets" in self.run.tables else None, self.judgement
+        )
 
     @cached_property
     def topics(self) -> Topics:
@@ -121,11 +122,12 @@ class Expressions:
     def select(self, selection: Selection) -> Hits:
         """The hits that count, in no order."""
         hits, fitting = self._fitting(self.reviewed, selection)
-        verdict = hits["verdict"]
-        counts = np.where(
-            np.isnan(verdict), hits["score"] >= self._least(selection), verdict >= 0.5
-        )
-        return hits.take(fitting & counts)
+        return hits.take(fitting & self.counting(selection))
+
+    def counting(self, selection: Selection | None = None) -> Mask:
+        """Which of the reviewed hits are accepted, or else reach the cut."""
+        verdict, sure = self.reviewed["verdict"], self.reviewed["score"] >= self._least(selection)
+        return np.where(np.isnan(verdict), sure, verdict >= 0.5)
 
     def shown(self, count: int, noun: str, top: int | None) -> int:
         """How many of some rows to give. The asker is told if that is not all."""
@@ -156,8 +158,8 @@ class Expressions:
         hits = replace(hits.with_text("target", pooled, [name]), members={name: nouns})
         return hits, fitting & hits.has("noun", nouns)
 
-    def _least(self, selection: Selection) -> float:
-        if selection.min_score is None:
+    def _least(self, selection: Selection | None) -> float:
+        if selection is None or selection.min_score is None:
             return self.cut
         if not 0 < selection.min_score <= 1:
             raise MetaphorError("--min-score must lie above 0, and at most at 1.")

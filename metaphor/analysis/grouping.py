@@ -18,10 +18,11 @@ from metaphor.store.stage import Stage
 from metaphor.tagging.domains import noun_kind
 from metaphor.vectors.stored import noun_vectors
 
-VERSION = 1
+VERSION = 2
 _CORPUS_SHARE = 1 / 3  # of a likeness; a corpus's own vectors also join what merely goes together
 _SAME_CONCEPT = 0.15  # what a shared concept adds to it
 _ALIKE = 0.42  # Below it, groups take in nouns that a reader would not pool.
+_RELATED = 0.35  # for the wider groups, or themes
 _UNRELATED = 0.25  # by the model; in a small corpus, any two nouns may behave alike by chance
 _NEGATING = ("un", "in", "im", "ir", "il", "non", "dis", "des", "miss", "не", "без", "бес")
 _AT_ONCE = 500  # nouns
@@ -34,15 +35,18 @@ def build_targets(stage: Stage, run: StoredRun) -> None:
 
 
 def group_nouns(run: StoredRun, concepts: pa.Table) -> pa.Table:
-    """Each noun of the vocabulary with its `target`, the commonest first."""
+    """Each noun of the vocabulary with its `target` and its `theme`, the commonest first."""
     vocabulary = run.read("vocabulary", ["noun", "frequency"])
     nouns = vocabulary.sort_by([("frequency", "descending"), ("noun", "ascending")])["noun"]
     nouns, concepts = nouns.combine_chunks(), concepts["nouns"].combine_chunks()
     concept = -1 - np.arange(len(nouns))
     concept[pc.index_in(pc.list_flatten(concepts), nouns)] = pc.list_parent_indices(concepts)
     likeness = partial(_likeness, noun_vectors(run, nouns), concept)
-    leader = _leaders(likeness, _kinds(run, nouns), _opposites(nouns.to_pylist()))
-    return pa.table({"noun": nouns, "target": nouns.take(leader)})
+    kind, opposite = _kinds(run, nouns), _opposites(nouns.to_pylist())
+    target, theme = (_leaders(likeness, kind, opposite, least) for least in (_ALIKE, _RELATED))
+    return pa.table(
+        {"noun": nouns, "target": nouns.take(target), "theme": nouns.take(theme[target])}
+    )
 
 
 def _kinds(run: StoredRun, nouns: pa.Array) -> Ints:
@@ -77,7 +81,7 @@ def _likeness(spaces: dict[str, Floats], concept: Ints, some: slice) -> Floats:
     return np.where(model < _UNRELATED, model, mixed)
 
 
-def _leaders(likeness: Callable[[slice], Floats], kind: Ints, opposite: Ints) -> Ints:
+def _leaders(likeness: Callable[[slice], Floats], kind: Ints, opposite: Ints, least: float) -> Ints:
     """A noun's likeness to a group is half that to its leader, and half that to all its nouns."""
     leader, size = np.arange(len(kind)), np.zeros(len(kind))
     for start in range(0, len(kind), _AT_ONCE):
@@ -85,7 +89,7 @@ def _leaders(likeness: Callable[[slice], Floats], kind: Ints, opposite: Ints) ->
             mean = np.bincount(leader[:noun], row[:noun], len(row)) / np.maximum(size, 1)
             fit = (row + mean) / 2 * ((size > 0) & (kind == kind[noun]))
             fit[leader[opposite[noun]]] = 0
-            if fit.max() >= _ALIKE:
+            if fit.max() >= least:
                 leader[noun] = fit.argmax()
             size[leader[noun]] += 1
     return leader

@@ -68,9 +68,9 @@ class Hits:
     def text(self, column: str) -> pa.Array:
         return pa.array(self.names[column], _TEXT).take(self[column])
 
-    def alphabetical(self, column: str) -> Ints:
-        """Numbers that sort as the text does. Codes depend on the order of a run's files."""
-        return np.asarray(pc.rank(pa.array(self.names[column], _TEXT)).to_numpy()[self[column]])
+    def alphabet(self, column: str) -> Ints:
+        """Each code's place in sorted order. Codes themselves depend on the order of the files."""
+        return np.asarray(pc.rank(pa.array(self.names[column], _TEXT)).to_numpy(), np.int64)
 
     def has(self, column: str, words: Iterable[str]) -> Mask:
         wanted = pa.array(list(words), _TEXT)

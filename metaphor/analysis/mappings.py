@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from metaphor.analysis.evidence import WORDS, describe
 from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.hits import Hits
 from metaphor.analysis.judgement import Judgement
 from metaphor.analysis.lookup import Words
 from metaphor.analysis.ranking import Ranking
@@ -16,11 +17,11 @@ from metaphor.corpus.languages import language
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
-VERSION = 3
+VERSION = 4
 METHOD = "transfer"
 _LISTED = 100
 _CONTENDERS = 4 * _LISTED  # mappings that could displace a listed one in a resample
-_REPEAT = 0.85  # what a score is worth for each stronger row with its target, or with its source
+_SAME_THEME, _SAME_SOURCE = 0.7, 0.9  # what a score is worth for each such row above it
 ROW = (
     {"score": pa.float64()}
     | dict.fromkeys(("nouns", "predicates", "features"), WORDS)
@@ -63,17 +64,33 @@ def targets_of(
     """Several sources pool into one."""
     sources = expressions.sources.all_named(words)
     ranking = Ranking(expressions, expressions.select(Selection(source=sources)))
-    kept = ranking.sound if min_score is None else ranking.score >= min_score
-    chosen = ranking.by(ranking.score, kept)[:top]
+    if min_score is None:
+        chosen = _distinct(expressions, ranking, top)
+    else:
+        chosen = ranking.by(ranking.score, ranking.score >= min_score)[:top]
     rows = ranked_rows(expressions, ranking, chosen, ranking.score[chosen])
     return pa.Table.from_pylist(rows, pa.schema(RANKED))
+
+
+def _distinct(expressions: Expressions, ranking: Ranking, most: int) -> Ints:
+    """The strongest mappings, without WAR IS A FIRE after CONFLICT IS A FIRE."""
+    first: dict[tuple[str, str], int] = {}
+    for mapping in ranking.by(ranking.score, ranking.sound).tolist():
+        theme = expressions.targets.theme(ranking.target(mapping))
+        first.setdefault((ranking.source(mapping), theme), mapping)
+        if len(first) == most:
+            break
+    return np.array(list(first.values()), np.int64)
 
 
 def ranked_rows(
     expressions: Expressions, ranking: Ranking, chosen: Ints, scores: Floats
 ) -> list[dict[str, Any]]:
     sets = [ranking.rows(mapping) for mapping in chosen]
-    labels = [_label(expressions, ranking, mapping) for mapping in chosen]
+    labels = [
+        _label(expressions, ranking.target(m), ranking.hits.take(rows))
+        for m, rows in zip(chosen, sets, strict=True)
+    ]
     evidence = describe(expressions.corpus, ranking.hits, sets, labels)
     return [
         {
@@ -83,7 +100,7 @@ def ranked_rows(
             "target": ranking.target(mapping),
             "score": round(float(scores[at]), 4),
             "count": ranking.count[mapping],
-            "documents": ranking.documents[mapping],
+            "documents": len(np.unique(ranking.hits["document"][sets[at]])),
             "thin": ranking.is_thin(sets[at]),
             "doubtful": not ranking.sound[mapping],
             "method": METHOD,
@@ -93,38 +110,40 @@ def ranked_rows(
     ]
 
 
-def _label(expressions: Expressions, ranking: Ranking, mapping: int) -> str:
-    """The target's name, unless another of its nouns has more than twice as many of the hits."""
-    target, own = ranking.target(mapping), expressions.targets.own_names
-    counts = Counter(ranking.hits.take(ranking.rows(mapping)).text("noun").to_pylist())
-    leader = min(counts, key=lambda noun: (-counts[noun], noun))
-    return leader if counts[leader] > 2 * counts[target] and not {leader, target} & own else target
+def _label(expressions: Expressions, target: str, hits: Hits) -> str:
+    """The researcher's name for the target; or else its noun with the most hits."""
+    own, counts = expressions.targets.own_names, Counter(hits.text("noun").to_pylist())
+    leader = min(counts, key=lambda noun: (-counts[noun], noun != target, noun))
+    return target if {leader, target} & own else leader
 
 
 def _listed(expressions: Expressions) -> pa.Table:
     run, ranking = expressions.run, Ranking(expressions, expressions.select(Selection()))
-    contenders = ranking.by(ranking.score, ranking.sound)[:_CONTENDERS]
-    order, scores = _varied(ranking, contenders, ranking.score[contenders])
+    contenders = _distinct(expressions, ranking, _CONTENDERS)
+    ends = [(ranking.source(m), expressions.targets.theme(ranking.target(m))) for m in contenders]
+    order, scores = _varied(ends, ranking.score[contenders])
     rows = ranked_rows(expressions, ranking, contenders[order], scores)
     resamples, seed = run.settings["mappings"]["resamples"], run.settings["seed"]
     stays = np.zeros(len(contenders))
-    for drawn in ranking.resampled_scores(contenders, resamples, seed).T if rows else ():
-        stays[_varied(ranking, contenders, drawn)[0]] += 1
+    for drawn in ranking.resampled_scores(contenders, resamples, seed) if rows else ():
+        stays[_varied(ends, drawn)[0]] += 1
     for row, times in zip(rows, stays[order], strict=True):
         row |= {"name": _name(expressions, row), "stability": round(times / resamples, 3)}
     return pa.Table.from_pylist(rows, _MAPPINGS)
 
 
-def _varied(ranking: Ranking, mappings: Ints, scores: Floats) -> tuple[Ints, Floats]:
-    """The list, as places in `mappings`, and its scores. One topic must not fill it."""
-    sources, targets = (np.array([*map(end, mappings)]) for end in (ranking.source, ranking.target))
+def _varied(ends: list[tuple[str, str]], scores: Floats) -> tuple[Ints, Floats]:
+    """The list, as places in `ends`, and its scores. One source or one theme must not fill it."""
+    source, theme = (
+        np.unique([end[side] for end in ends], return_inverse=True)[1] for side in (0, 1)
+    )
     left, order, final = scores.copy(), [], []
     while len(order) < _LISTED and left.any():
         order.append(best := int(left.argmax()))
         final.append(left[best])
         left[best] = 0
-        left[targets == targets[best]] *= _REPEAT**2
-        left[sources == sources[best]] *= _REPEAT
+        left[theme == theme[best]] *= _SAME_THEME
+        left[source == source[best]] *= _SAME_SOURCE
     return np.array(order, np.int64), np.array(final)
 
 

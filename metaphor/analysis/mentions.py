@@ -1,5 +1,6 @@
 """How often each document mentions each noun: what rates are set against."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
@@ -42,6 +43,22 @@ class Mentions:
             found.append((place[kept], document[kept], count[kept]))
         place, document, count = map(np.concatenate, zip(*found, strict=True))
         return place, document, count
+
+    def shares(self, targets: list[str], target_of: Mapping[str, str]) -> Floats:
+        """Each target's share of the mentions in the whole corpus."""
+        nouns, names = pa.array([*target_of, *targets], pa.string()), pa.array(targets, pa.string())
+        target = pc.index_in(pa.array([*target_of.values(), *targets], pa.string()), names)
+        sums = np.zeros(len(targets) + 1)
+        for spelling, counts in self._totals:
+            place = target.take(pc.index_in(spelling, nouns)).fill_null(len(targets)).to_numpy()
+            sums += np.bincount(place, counts, len(sums))
+        return np.asarray(sums[:-1] / max(1, sums.sum()))
+
+    @cached_property
+    def _totals(self) -> list[tuple[pa.Array, Floats]]:
+        nouns, (spelling, (noun, _, count)) = self._corpus.run.read("nouns"), self._tagged
+        counted = nouns["noun"].combine_chunks(), nouns["frequency"].to_numpy()
+        return [counted, (spelling, np.bincount(noun, count))]
 
     @cached_property
     def of_all_nouns(self) -> Floats:

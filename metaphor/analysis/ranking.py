@@ -5,22 +5,33 @@ commonest nouns. Counting hits would put both at the top of a list.
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.expressions import Expressions
 from metaphor.analysis.hits import NO_TARGET, Hits
-from metaphor.arrays import Floats, Ints, Mask
+from metaphor.arrays import Floats, Ints, Mask, distinct, numbered
+from metaphor.relations import RELATIONS
 from metaphor.tagging.domains import noun_kind
 
 _FEWEST_DOCUMENTS = 30  # In a corpus of fewer, passages stand in for documents.
 _PASSAGE = 100  # sentences
-_LEAST_DOCUMENTS = 3  # for a mapping to be listed
-_LEAST_BEYOND = 2  # documents in which it has another word than its commonest
+_LEAST_BEYOND = 2  # documents in which a listed mapping has another word than its commonest
+_LEAST_DOCUMENTS = 3
+_LEAST_SURENESS = 0.15  # A mapping whose hits all barely pass the cut is mostly wrong.
+_FARTHER = 0.6  # what a hit is worth if its words stand in no relation: its target is less sure
+_CONCRETE = 0.4  # what a concrete target is worth: many of its hits are literal
 _THIN_HITS, _THIN_DOCUMENTS = 10, 5  # Evidence under either is called thin.
 _PRIOR = 3  # hits, added to the expected ones, so that a rare noun is not striking by chance
+
+
+class _Uses(NamedTuple):
+    """A use is one word of one mapping in one document."""
+
+    word: Ints
+    document: Ints
+    mapping: Ints  # for each word
 
 
 class Ranking:
@@ -29,9 +40,7 @@ class Ranking:
     def __init__(self, expressions: Expressions, hits: Hits) -> None:
         self._expressions = expressions
         self.hits = hits = hits.take(~hits.has("target", [NO_TARGET]))
-        sources = len(hits.names["source"])
-        keys, self._mapping = _numbered(hits["target"], hits["source"], sources)
-        self._target, self._source = np.divmod(keys, max(1, sources))
+        self._target, self._source, self._mapping = numbered(hits["target"], hits["source"])
         self.count: Ints = np.bincount(self._mapping)
 
     def __len__(self) -> int:
@@ -44,155 +53,155 @@ class Ranking:
         return self.hits.names["target"][self._target[mapping]]
 
     def rows(self, mapping: int) -> Ints:
-        order, starts = self._by_mapping
-        return order[starts[mapping] : starts[mapping + 1]]
+        return np.flatnonzero(self._mapping == mapping)
 
     def by(self, score: Floats, among: Mask) -> Ints:
         """Some mappings, the strongest first. Ties go by hits, and then by name."""
-        first, chosen = self._by_mapping[0][self._by_mapping[1][:-1]], np.flatnonzero(among)
-        some = self.hits.take(first[chosen])
-        names = some.alphabetical("source"), some.alphabetical("target")
-        return chosen[np.lexsort((*names, -self.count[chosen], -score[chosen].round(6)))]
-
-    @cached_property
-    def _by_mapping(self) -> tuple[Ints, Ints]:
-        return np.argsort(self._mapping, kind="stable"), np.append(0, np.cumsum(self.count))
-
-    @cached_property
-    def documents(self) -> Ints:
-        return self._distinct(self._mapping, self.hits["document"])
+        chosen = np.flatnonzero(among)
+        sources = self.hits.alphabet("source")[self._source[chosen]]
+        targets = self.hits.alphabet("target")[self._target[chosen]]
+        return chosen[np.lexsort((sources, targets, -self.count[chosen], -score[chosen].round(6)))]
 
     def is_thin(self, rows: Ints) -> bool:
-        return len(rows) < _THIN_HITS or len(np.unique(self._unit[rows])) < _THIN_DOCUMENTS
+        return len(rows) < _THIN_HITS or len(np.unique(self._document[rows])) < _THIN_DOCUMENTS
 
     @cached_property
     def literal(self) -> Mask:
         """Most of its nouns belong to the source domain itself, or name no topic (kind, way)."""
-        hits, expressions = self.hits, self._expressions
-        size = len(hits.names["source"])
-        keys, pair = _numbered(hits["noun"], hits["source"], size)
-        own = {n for nouns in expressions.judgement.targets.values() for n in nouns}
-        nouns = np.unique(keys // max(1, size)).tolist()
-        domains, code = np.zeros((len(hits.names["noun"]), size), bool), _codes(hits, "source")
-        for row, noun in ((row, hits.names["noun"][row]) for row in nouns):
-            if noun not in own:
-                domains[row] = noun_kind(noun, expressions.lang) == "empty"
-                for source in code.keys() & expressions.sources.of(noun):
-                    domains[row, code[source]] = True
-        return np.bincount(self._mapping, domains.ravel()[keys][pair]) > self.count / 2
+        hits, sources = self.hits, self._expressions.sources
+        code = {name: at for at, name in enumerate(hits.names["source"])}
+        literal = np.zeros((len(hits.names["noun"]), len(code)), bool)
+        for row, (noun, kind) in self._nouns.items():
+            literal[row] = kind == "empty"
+            for source in sources.of(noun):
+                literal[row, code.get(source, [])] = True
+        return self._mean(literal[hits["noun"], hits["source"]]) > 0.5
 
     @cached_property
     def sound(self) -> Mask:
-        """It is not literal, and rests neither on one fixed phrase nor on a hit or two."""
-        word_mapping, word, _ = self._uses
-        documents, most = np.bincount(word), np.zeros(len(self), np.int64)
-        np.maximum.at(most, word_mapping, documents)
-        beyond = np.bincount(word_mapping, documents) - most
-        return ~self.literal & (self._spread >= _LEAST_DOCUMENTS) & (beyond >= _LEAST_BEYOND)
+        """It is neither literal nor loose, and rests on more than a fixed phrase or a hit or two."""
+        attested = self._attested(self._once)
+        return attested & ~self.literal & (self._sureness >= _LEAST_SURENESS)
 
     @cached_property
     def variety(self) -> Floats:
-        """Each word adds the logarithm of the number of documents that have it."""
-        word_mapping, word, _ = self._uses
-        return np.bincount(word_mapping, np.log1p(np.bincount(word))) * self._sureness
+        return self._variety(self._once)
 
     @cached_property
     def score(self) -> Floats:
-        return self.variety * self._association(self.count, self._expected) * self.sound
+        return self._score(self._once)
 
     def resampled_scores(self, mappings: Ints, resamples: int, seed: int) -> Floats:
-        """Mappings x resamples, where documents are drawn again with replacement."""
-        word_mapping, word, document = self._uses
-        place = np.full(len(self), -1)
-        place[mappings] = np.arange(len(mappings))
-        used, hit = place[word_mapping[word]] >= 0, place[self._mapping] >= 0
-        word, document = word[used], document[used]
-        owner, unit = place[self._mapping[hit]], self._unit[hit]
-        random, size, scores = np.random.default_rng(seed), self._units[-1], []
-        for _ in range(resamples):
-            times = np.bincount(random.integers(size, size=size), minlength=size)
-            documents = np.bincount(word, times[document], len(word_mapping))
-            variety = np.bincount(word_mapping, np.log1p(documents))[mappings]
-            count = np.bincount(owner, times[unit], len(mappings))
-            association = self._association(count, self._expected[mappings])
-            scores.append(variety * self._sureness[mappings] * association)
-        return np.column_stack(scores)
+        """Resamples x mappings, where documents are drawn again with replacement."""
+        some = Ranking(self._expressions, self.hits.take(np.isin(self._mapping, mappings)))
+        order, random = np.argsort(np.argsort(mappings)), np.random.default_rng(seed)
+        size = len(self._once)
+        draws = (
+            np.bincount(random.integers(size, size=size), None, size) for _ in range(resamples)
+        )
+        return np.array([some._score(times)[order] for times in draws])
 
-    @staticmethod
-    def _association(count: Floats | Ints, expected: Floats) -> Floats:
-        return np.asarray(np.log1p(count / (expected + _PRIOR)))
+    # `times` says how often each document counts.
+
+    def _score(self, times: Ints) -> Floats:
+        count = np.bincount(self._mapping, times[self._document])
+        association = np.log1p(count / (self._expected + _PRIOR))
+        listed = self.sound & self._attested(times)
+        return np.asarray(self._variety(times) * association * self._abstractness * listed)
+
+    def _variety(self, times: Ints) -> Floats:
+        """Each word adds the logarithm of the number of documents that have it."""
+        word, document, mapping = self._uses
+        return np.bincount(mapping, np.log1p(np.bincount(word, times[document]))) * self._sureness
+
+    def _attested(self, times: Ints) -> Mask:
+        word, document, mapping = self._uses
+        documents, commonest = np.bincount(word, times[document]), np.zeros(len(self))
+        np.maximum.at(commonest, mapping, documents)
+        beyond = np.bincount(mapping, documents) - commonest
+        spread = np.bincount(self._spread[0], times[self._spread[1]])
+        return (beyond >= _LEAST_BEYOND) & (spread >= _LEAST_DOCUMENTS)
+
+    @cached_property
+    def _uses(self) -> _Uses:
+        """In one sentence only a mapping's commonest word counts: "pave the way" is one phrase."""
+        hits = self.hits
+        mapping, _, word = numbered(self._mapping, hits.alphabet("predicate")[hits["predicate"]])
+        lengths = self._expressions.documents.table["sentences"].to_numpy()
+        sentence = (np.cumsum(lengths) - lengths)[hits["document"]] + hits["sentence"]
+        together = numbered(sentence, self._mapping)[2]
+        standing, best = np.bincount(word)[word] * len(mapping) + word, np.zeros_like(word)
+        np.maximum.at(best, together, standing)
+        first = standing == best[together]
+        mapping, _, word = numbered(self._mapping[first], word[first])
+        return _Uses(*distinct(word, self._document[first]), mapping)
+
+    @cached_property
+    def _spread(self) -> tuple[Ints, Ints]:
+        """Each mapping with each of its documents."""
+        return distinct(self._mapping, self._document)
 
     @cached_property
     def _expected(self) -> Floats:
-        """Its hits, if its source were spread over all nouns by their mentions alone."""
-        expressions, hits = self._expressions, self.hits
-        tables = expressions.run.read("nouns"), expressions.run.read("topic_mentions")
-        names = pa.array(hits.names["target"], pa.string())
-        members = expressions.targets.name_of
-        nouns = pa.array([*members, *hits.names["target"]], pa.string())
-        code = pc.index_in(pa.array([*members.values(), *hits.names["target"]]), names)
-        code = np.append(code.fill_null(-1).to_numpy(), -1) + 1
-        mentions = sum(
-            np.bincount(
-                code[pc.index_in(table["noun"], nouns).fill_null(-1).to_numpy()],
-                table[column].to_numpy(),
-                len(names) + 1,
-            )
-            for table, column in zip(tables, ("frequency", "count"), strict=True)
+        """Its hits by chance: the geometric mean of those by its target's mentions and hits.
+
+        The first alone would favour a topic that takes every source; the second, any stray pair.
+        """
+        expressions = self._expressions
+        hits, names = expressions.reviewed, self.hits.names["target"]
+        counted = expressions.counting() & ~hits.has("target", [NO_TARGET])
+        of_source, of_target = (
+            np.bincount(hits[end][counted], minlength=len(self.hits.names[end]))
+            for end in ("source", "target")
         )
-        everything = expressions.select(Selection())
-        named = everything["source"][~everything.has("target", [NO_TARGET])]
-        of_source = np.bincount(named, minlength=len(hits.names["source"]))
-        return np.asarray(mentions[1:][self._target] * of_source[self._source] / mentions.sum())
+        mentions = expressions.mentions.shares(names, expressions.targets.name_of)
+        share = np.sqrt(mentions * of_target / max(1, of_target.sum()))
+        return np.asarray(share[self._target] * of_source[self._source])
 
     @cached_property
     def _sureness(self) -> Floats:
-        """The mean score of its hits; a hit that judges accepted is sure."""
-        score = np.where(np.isnan(self.hits["verdict"]), self.hits["score"], 1)
-        return np.bincount(self._mapping, score * self.hits["weight"]) / self.count
+        """How far its hits lie from the cut towards 1. One that judges accepted is sure."""
+        hits, cut = self.hits, self._expressions.cut
+        margin = (
+            (hits["score"] - cut)
+            / (1 - cut)
+            * np.where(hits.has("relation", RELATIONS), 1, _FARTHER)
+        )
+        return self._mean(np.where(np.isnan(hits["verdict"]), margin, 1) * hits["weight"])
 
     @cached_property
-    def _units(self) -> Ints:
+    def _abstractness(self) -> Floats:
+        worth = np.ones(len(self.hits.names["noun"]))
+        worth[[row for row, (_, kind) in self._nouns.items() if kind == "concrete"]] = _CONCRETE
+        return self._mean(worth[self.hits["noun"]])
+
+    @cached_property
+    def _nouns(self) -> dict[int, tuple[str, str | None]]:
+        """Those with a hit, by their codes, with their kinds. The researcher's own are trusted."""
+        expressions, names = self._expressions, self.hits.names["noun"]
+        own = {noun for nouns in expressions.judgement.targets.values() for noun in nouns}
+        return {
+            row: (names[row], noun_kind(names[row], expressions.lang))
+            for row in np.flatnonzero(np.bincount(self.hits["noun"])).tolist()
+            if names[row] not in own
+        }
+
+    @cached_property
+    def _passages(self) -> Ints:
         """The number of each document's first passage, and lastly the number of all."""
         lengths = self._expressions.documents.table["sentences"].to_numpy()
         few = len(lengths) < _FEWEST_DOCUMENTS
         return np.append(0, np.cumsum(-(-lengths // _PASSAGE) if few else np.ones_like(lengths)))
 
     @cached_property
-    def _unit(self) -> Ints:
-        first, after = self._units[self.hits["document"]], self._units[self.hits["document"] + 1]
+    def _once(self) -> Ints:
+        return np.ones(self._passages[-1], np.int64)
+
+    @cached_property
+    def _document(self) -> Ints:
+        """Each hit's document, or its passage."""
+        first, after = (self._passages[self.hits["document"] + step] for step in (0, 1))
         return np.minimum(first + (self.hits["sentence"] - 1) // _PASSAGE, after - 1)
 
-    @cached_property
-    def _spread(self) -> Ints:
-        return self._distinct(self._mapping, self._unit)
-
-    @cached_property
-    def _uses(self) -> tuple[Ints, Ints, Ints]:
-        """Each word's mapping; and the word and the document of each distinct use.
-
-        "Pave the way" is one phrase, so in one sentence only a mapping's commonest word counts.
-        """
-        hits, size = self.hits, len(self.hits.names["predicate"])
-        keys, word = _numbered(self._mapping, hits.alphabetical("predicate") - 1, size)
-        sentence = np.unique(hits.place, return_inverse=True)[1]
-        together = _numbered(self._mapping, sentence, len(hits))[1]
-        standing = np.bincount(word)[word] * len(keys) + word
-        best = np.zeros(len(hits), np.int64)
-        np.maximum.at(best, together, standing)
-        first = standing == best[together]
-        words, word = np.unique(word[first], return_inverse=True)
-        uses = np.unique(word * self._units[-1] + self._unit[first])
-        return keys[words] // max(1, size), *np.divmod(uses, self._units[-1])
-
-    def _distinct(self, mapping: Ints, values: Ints) -> Ints:
-        return np.bincount(np.unique(mapping << 32 | values) >> 32, minlength=len(self))
-
-
-def _numbered(first: Ints, second: Ints, size: int) -> tuple[Ints, Ints]:
-    """The distinct pairs of two codes, each as one number; and each row's place among them."""
-    return np.unique(first.astype(np.int64) * size + second.astype(np.int64), return_inverse=True)
-
-
-def _codes(hits: Hits, column: str) -> dict[str, int]:
-    return {name: code for code, name in enumerate(hits.names[column])}
+    def _mean(self, values: Floats | Mask) -> Floats:
+        return np.bincount(self._mapping, values) / self.count

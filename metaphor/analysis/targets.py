@@ -1,7 +1,8 @@
 """The targets: the run's groups of like nouns, under the researcher's names, and their own."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+
+import pyarrow as pa
 
 from metaphor.analysis.judgement import Judgement
 
@@ -9,13 +10,15 @@ from metaphor.analysis.judgement import Judgement
 class Targets:
     """Every noun has one target. A noun that is in no group is its own."""
 
-    def __init__(self, groups: Iterable[tuple[str, str]], judgement: Judgement) -> None:
-        """`groups` has each noun with its group's name, which is the group's first noun."""
+    def __init__(self, groups: pa.Table | None, judgement: Judgement) -> None:
+        """`groups` is the table `targets`, where each group's name is its first noun."""
+        columns = groups.to_pydict() if groups else defaultdict(list)
+        self._theme_of = dict(zip(columns["noun"], columns["theme"], strict=True))
         own = {noun: name for name, nouns in judgement.targets.items() for noun in nouns}
         self.own_names = {*judgement.targets, *judgement.concepts.values()}
         self.name_of = judgement.concepts | own
         stored = defaultdict(list)
-        for noun, name in groups:
+        for noun, name in zip(columns["noun"], columns["target"], strict=True):
             stored[name].append(noun)
         for nouns in stored.values():
             left = [noun for noun in nouns if noun not in own]
@@ -28,6 +31,10 @@ class Targets:
 
     def of(self, noun: str) -> str:
         return self.name_of.get(noun, noun)
+
+    def theme(self, target: str) -> str:
+        """Targets of one theme are too alike to be listed apart under one source."""
+        return target if target in self.own_names else self._theme_of.get(target, target)
 
     def nouns(self, target: str) -> list[str]:
         return self.members.get(target, [target])

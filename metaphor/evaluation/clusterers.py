@@ -126,8 +126,8 @@ def _with_concepts(asked: Methods, space: StoredSpace, level: Level) -> Methods:
     """The same questions, as if the run had stored this level."""
     tables = hierarchy_tables([level], space.nouns, space.frequency)
     expressions, stored = asked.expressions.rejudged(), tables["memberships"]
-    groups = group_nouns(expressions.run, tables["concepts"]).to_pydict().values()
-    expressions.targets = Targets(zip(*groups, strict=True), expressions.judgement)
+    groups = group_nouns(expressions.run, tables["concepts"])
+    expressions.targets = Targets(groups, expressions.judgement)
     other, profiles = Methods(expressions), copy(asked.papers.profiles)
     profiles.memberships = (
         pc.index_in(stored["noun"], profiles.spelling).to_numpy(),
