@@ -50,7 +50,7 @@ class Design:
         cells = empty._replace(hits=np.bincount(at, weight, size))
         if not (judged := stratum >= 0).any():
             return cells
-        entries = error[judged], (stratum[judged], at[judged])
+        entries = error[judged].astype(float), (stratum[judged], at[judged])
         return cells._replace(doubt=sparse.csr_array(entries, (stratum.max() + 1, size)))
 
     def _without_hits(self, tally: Tally, target: str, per: str) -> tuple[Ints, Cells]:

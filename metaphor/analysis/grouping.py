@@ -4,6 +4,7 @@ A concept from HGFC holds nouns that behave alike, which may still differ in mea
 joins a group of commoner ones that mean much the same, and more readily one from its own concept.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -24,7 +25,8 @@ _SAME_CONCEPT = 0.15  # what a shared concept adds to it
 _ALIKE = 0.42  # Below it, groups take in nouns that a reader would not pool.
 _RELATED = 0.35  # for the wider groups, or themes
 _UNRELATED = 0.25  # by the model; in a small corpus, any two nouns may behave alike by chance
-_NEGATING = ("un", "in", "im", "ir", "il", "non", "dis", "des", "miss", "не", "без", "бес")
+# Injustice, Unglück and несчастье, but not immigration.
+_NEGATED = re.compile(r"(?:un|non|dis|des|miss|не|бе[зс]|i[lmnr](?!m))(.+)")
 _AT_ONCE = 500  # nouns
 
 
@@ -65,8 +67,9 @@ def _opposites(nouns: list[str]) -> Ints:
     """For each noun, one like injustice for justice, or else itself. Vectors take them as alike."""
     row_of, opposite = {noun: row for row, noun in enumerate(nouns)}, np.arange(len(nouns))
     for row, noun in enumerate(nouns):
-        for other in (row_of[word] for prefix in _NEGATING if (word := prefix + noun) in row_of):
-            opposite[max(row, other)] = min(row, other)
+        if (parts := _NEGATED.fullmatch(noun)) and parts[1] in row_of:
+            commoner, rarer = sorted([row, row_of[parts[1]]])
+            opposite[rarer] = commoner
     return opposite
 
 

@@ -1,6 +1,5 @@
 """`mappings` and `targets`: the strongest pairs of a source domain and a target."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,11 @@ import pyarrow as pa
 
 from metaphor.analysis.evidence import WORDS, describe
 from metaphor.analysis.expressions import Expressions, Selection
-from metaphor.analysis.hits import Hits
 from metaphor.analysis.judgement import Judgement
 from metaphor.analysis.lookup import Words
+from metaphor.analysis.naming import leading_noun, mapping_name
 from metaphor.analysis.ranking import Ranking
 from metaphor.arrays import Floats, Ints
-from metaphor.corpus.languages import language
 from metaphor.store.reader import StoredRun
 from metaphor.store.stage import Stage
 
@@ -88,7 +86,7 @@ def ranked_rows(
 ) -> list[dict[str, Any]]:
     sets = [ranking.rows(mapping) for mapping in chosen]
     labels = [
-        _label(expressions, ranking.target(m), ranking.hits.take(rows))
+        leading_noun(expressions, ranking.target(m), ranking.hits.take(rows))
         for m, rows in zip(chosen, sets, strict=True)
     ]
     evidence = describe(expressions.corpus, ranking.hits, sets, labels)
@@ -110,13 +108,6 @@ def ranked_rows(
     ]
 
 
-def _label(expressions: Expressions, target: str, hits: Hits) -> str:
-    """The researcher's name for the target; or else its noun with the most hits."""
-    own, counts = expressions.targets.own_names, Counter(hits.text("noun").to_pylist())
-    leader = min(counts, key=lambda noun: (-counts[noun], noun != target, noun))
-    return target if {leader, target} & own else leader
-
-
 def _listed(expressions: Expressions) -> pa.Table:
     run, ranking = expressions.run, Ranking(expressions, expressions.select(Selection()))
     contenders = _distinct(expressions, ranking, _CONTENDERS)
@@ -127,8 +118,9 @@ def _listed(expressions: Expressions) -> pa.Table:
     stays = np.zeros(len(contenders))
     for drawn in ranking.resampled_scores(contenders, resamples, seed) if rows else ():
         stays[_varied(ends, drawn)[0]] += 1
-    for row, times in zip(rows, stays[order], strict=True):
-        row |= {"name": _name(expressions, row), "stability": round(times / resamples, 3)}
+    for row, mapping, times in zip(rows, contenders[order], stays[order], strict=True):
+        name = mapping_name(expressions, row, ranking.hits.take(ranking.rows(mapping)))
+        row |= {"name": name, "stability": round(times / resamples, 3)}
     return pa.Table.from_pylist(rows, _MAPPINGS)
 
 
@@ -147,11 +139,6 @@ def _varied(ends: list[tuple[str, str]], scores: Floats) -> tuple[Ints, Floats]:
     return np.array(order, np.int64), np.array(final)
 
 
-def _name(expressions: Expressions, row: dict[str, Any]) -> str:
-    source = expressions.sources.phrase(row["source"])
-    return language(expressions.lang).naming.format(target=row["label"], source=source).upper()
-
-
 def _recounted(expressions: Expressions, frozen: StoredRun) -> pa.Table:
     """A frozen list keeps its order, scores and stability. Its evidence follows the corpus."""
     ranking = Ranking(expressions, expressions.select(Selection()))
@@ -166,7 +153,8 @@ def _recounted(expressions: Expressions, frozen: StoredRun) -> pa.Table:
     rows = []
     for rank, (ends, old) in enumerate(listed.items(), 1):
         row = old | (next(fresh) if ends in number else _UNATTESTED)
-        renamed = ends != (old["source"], old["target"])
-        name = _name(expressions, row) if renamed else old["name"]
+        name = old["name"]
+        if ends != (old["source"], old["target"]):
+            name = mapping_name(expressions, row, ranking.hits.take(ranking.rows(number[ends])))
         rows.append(row | {"rank": rank, "name": name, "score": old["score"]})
     return pa.Table.from_pylist(rows, _MAPPINGS)

@@ -67,19 +67,23 @@ class Ranking:
 
     @cached_property
     def literal(self) -> Mask:
-        """Most of its nouns belong to the source domain itself, or name no topic (kind, way)."""
-        hits, sources = self.hits, self._expressions.sources
-        code = {name: at for at, name in enumerate(hits.names["source"])}
-        literal = np.zeros((len(hits.names["noun"]), len(code)), bool)
-        for row, (noun, kind) in self._nouns.items():
-            literal[row] = kind == "empty"
-            for source in sources.of(noun):
-                literal[row, code.get(source, [])] = True
-        return self._mean(literal[hits["noun"], hits["source"]]) > 0.5
+        """Its target has a noun of the source domain itself, or names no topic (kind, way)."""
+        expressions, names = self._expressions, self.hits.names
+        code = {name: at for at, name in enumerate(names["source"])}
+        literal = np.zeros((len(names["target"]), len(code)), bool)
+        for row in np.unique(self._target).tolist():
+            if (target := names["target"][row]) not in expressions.judgement.targets:
+                nouns = self.hits.nouns_of(target)
+                literal[row] = noun_kind(nouns[0], expressions.lang) == "empty"
+                for noun in nouns:
+                    literal[
+                        row, [code[s] for s in expressions.sources.of(noun)[:1] if s in code]
+                    ] = True
+        return np.asarray(literal[self._target, self._source])
 
     @cached_property
     def sound(self) -> Mask:
-        """It is neither literal nor loose, and rests on more than a fixed phrase or a hit or two."""
+        """It is not literal or loose, and rests on more than a fixed phrase or a hit or two."""
         attested = self._attested(self._once)
         return attested & ~self.literal & (self._sureness >= _LEAST_SURENESS)
 
@@ -171,20 +175,10 @@ class Ranking:
 
     @cached_property
     def _abstractness(self) -> Floats:
-        worth = np.ones(len(self.hits.names["noun"]))
-        worth[[row for row, (_, kind) in self._nouns.items() if kind == "concrete"]] = _CONCRETE
-        return self._mean(worth[self.hits["noun"]])
-
-    @cached_property
-    def _nouns(self) -> dict[int, tuple[str, str | None]]:
-        """Those with a hit, by their codes, with their kinds. The researcher's own are trusted."""
-        expressions, names = self._expressions, self.hits.names["noun"]
-        own = {noun for nouns in expressions.judgement.targets.values() for noun in nouns}
-        return {
-            row: (names[row], noun_kind(names[row], expressions.lang))
-            for row in np.flatnonzero(np.bincount(self.hits["noun"])).tolist()
-            if names[row] not in own
-        }
+        names, lang = self.hits.names["target"], self._expressions.lang
+        targets, place = np.unique(self._target, return_inverse=True)
+        concrete = [noun_kind(names[row], lang) == "concrete" for row in targets.tolist()]
+        return np.where(concrete, _CONCRETE, 1)[place]
 
     @cached_property
     def _passages(self) -> Ints:

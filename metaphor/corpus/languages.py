@@ -24,6 +24,7 @@ _CODE_PAGES = {
 class Language:
     code: str
     naming: str = "{target} is {source}"
+    naming_plural: str = ""
     model: str = ""
     repair: str = ""
     cuts_at_hyphens: bool = False

@@ -76,6 +76,11 @@ def test_the_tagger_finds_the_planted_metaphors(either):
     )
 
 
+def test_a_target_that_is_mostly_plural_is_named_so(tmp_path):
+    run = small_run(tmp_path, lambda number, _: [f"profit dobj {('pour', 'pump')[number % 2]}"])
+    assert list(run.mappings().name) == ["PROFITS ARE WATER"]
+
+
 def test_like_nouns_make_one_row(known):
     rows = known.run.mappings()
     assert all(len({DOMAIN_OF[noun] for noun in nouns}) == 1 for nouns in rows.nouns)

@@ -16,6 +16,8 @@ from metaphor.store import paths
 from metaphor.store.tidying import tidy
 from tests.planted import Corpus, generate
 
+REJECTED = 117  # a sentence, in the run's judgement.toml
+
 
 def unpacked(release, folder):
     shutil.unpack_archive(Path(__file__).with_name(f"run-{release}.zip"), folder)
@@ -31,7 +33,7 @@ def desk(tmp_path):
     return unpacked("0.2.0", tmp_path / "desk")
 
 
-def check_judgement(run):
+def check_judgement(run, moved=0):
     hits = run.tag()
     assert "sea" in set(hits.source) and "hardship" in set(hits.target)
     assert hits.query("source == 'fire' and noun == 'jealousy'").empty
@@ -42,9 +44,9 @@ def check_judgement(run):
     ).empty  # The judge refused these.
     assert len(first.query("predicate == 'flame'"))
     assert run.trends(source="fire", target="hatred").precision.notna().any()
-    plagues = run.table("expressions").query("predicate == 'plague' and document == 'speech-0-00'")
-    kept = hits.query("predicate == 'plague' and document == 'speech-0-00'")
-    assert list(kept.sentence) == sorted(plagues.sentence)[1:]
+    rejected = f"document == 'speech-0-00' and sentence == {REJECTED + moved}"
+    assert list(run.table("expressions").query(rejected).predicate) == ["plague"]
+    assert hits.query(rejected).empty
 
 
 def test_it_opens_whole_without_its_corpus(desk, capsys):
@@ -77,7 +79,7 @@ def test_it_is_updated_and_keeps_its_judgement_its_snapshot_and_its_concepts(des
     file.write_text(added.conllu + file.read_text().partition("\n")[2])
     options = {"lang": "en", "vectors": "corpus", "metadata": file.with_name("metadata.csv")}
     run = metaphor.run(desk / "input", out=desk / "run", **options)
-    check_judgement(run)
+    check_judgement(run, moved=1)
     listed = metaphor.open(f"{desk}/run@paper").mappings()
     tidy(run.stored.folder, grace=0)
     paper = metaphor.open(f"{desk}/run@paper")
