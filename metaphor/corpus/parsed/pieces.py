@@ -1,6 +1,7 @@
 """Cutting parsed files into pieces that hold whole sentences, and reading them."""
 
 import struct
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -57,6 +58,19 @@ def too_long(file: InputFile) -> MetaphorError:
 
 def read_piece(piece: Piece, size: int) -> Iterator[bytes]:
     """The piece as valid UTF-8, in chunks of whole sentences of about `size` bytes."""
+    try:
+        yield from _read(piece, size)
+    except MetaphorError:
+        source = piece.file.source
+        if source.encoding == "utf-8" and source.start(2) in (BOM_UTF16_LE, BOM_UTF16_BE):
+            raise MetaphorError(
+                f"{source.name} is not valid utf-8 but UTF-16, which cannot be cut into pieces. "
+                "Save it as UTF-8, or give --encoding utf-16."
+            ) from None
+        raise
+
+
+def _read(piece: Piece, size: int) -> Iterator[bytes]:
     source = piece.file.source
     if source.encoding != "utf-8":
         with source.text(newline="") as text:
