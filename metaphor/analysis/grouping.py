@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from metaphor.analysis.lookup import dictionary_form
 from metaphor.arrays import Floats, Ints
 from metaphor.clustering.profiles import question_level
 from metaphor.store.reader import StoredRun
@@ -19,14 +20,15 @@ from metaphor.store.stage import Stage
 from metaphor.tagging.domains import noun_kind
 from metaphor.vectors.stored import noun_vectors
 
-VERSION = 2
+VERSION = 3
 _CORPUS_SHARE = 1 / 3  # of a likeness; a corpus's own vectors also join what merely goes together
 _SAME_CONCEPT = 0.15  # what a shared concept adds to it
-_ALIKE = 0.42  # Below it, groups take in nouns that a reader would not pool.
-_RELATED = 0.35  # for the wider groups, or themes
-_UNRELATED = 0.25  # by the model; in a small corpus, any two nouns may behave alike by chance
+_ALIKE = 0.45  # Below it, groups take in nouns that a reader would not pool.
+_RELATED = 0.37  # for the wider groups, or themes
+_UNRELATED = 0.3  # by the model; in a small corpus, any two nouns may behave alike by chance
 # Injustice, Unglück and несчастье, but not immigration.
 _NEGATED = re.compile(r"(?:un|non|dis|des|miss|не|бе[зс]|i[lmnr](?!m))(.+)")
+_STRAY_FORM = 3  # times rarer than its lemma; a commoner form is a word in its own right
 _AT_ONCE = 500  # nouns
 
 
@@ -37,30 +39,51 @@ def build_targets(stage: Stage, run: StoredRun) -> None:
 
 
 def group_nouns(run: StoredRun, concepts: pa.Table) -> pa.Table:
-    """Each noun of the vocabulary with its `target` and its `theme`, the commonest first."""
+    """Nouns with their `target`, `theme` and `lemma`, the commonest first."""
     vocabulary = run.read("vocabulary", ["noun", "frequency"])
-    nouns = vocabulary.sort_by([("frequency", "descending"), ("noun", "ascending")])["noun"]
-    nouns, concepts = nouns.combine_chunks(), concepts["nouns"].combine_chunks()
-    concept = -1 - np.arange(len(nouns))
-    concept[pc.index_in(pc.list_flatten(concepts), nouns)] = pc.list_parent_indices(concepts)
-    likeness = partial(_likeness, noun_vectors(run, nouns), concept)
-    kind, opposite = _kinds(run, nouns), _opposites(nouns.to_pylist())
-    target, theme = (_leaders(likeness, kind, opposite, least) for least in (_ALIKE, _RELATED))
-    return pa.table(
-        {"noun": nouns, "target": nouns.take(target), "theme": nouns.take(theme[target])}
-    )
-
-
-def _kinds(run: StoredRun, nouns: pa.Array) -> Ints:
-    """Only nouns of one kind are grouped. A name, or a noun that names no topic, stays alone."""
+    vocabulary = vocabulary.sort_by([("frequency", "descending"), ("noun", "ascending")])
+    frequency = dict(zip(*vocabulary.to_pydict().values(), strict=True))
     tagged = run.read("expressions", ["noun", "is_name"]).group_by("noun")
-    shares = tagged.aggregate([("is_name", "mean")])
-    names = set(shares.filter(pc.field("is_name_mean") > 0.5)["noun"].to_pylist())
-    kinds = []
-    for noun in nouns.to_pylist():
-        kind = noun_kind(noun, run.settings["lang"])
-        kinds.append(f"={noun}" if noun in names or kind == "empty" else kind or "")
-    return np.unique(kinds, return_inverse=True)[1]
+    is_name = tagged.aggregate([("is_name", "mean")]).to_pydict()
+    names = {
+        noun
+        for noun, share in zip(is_name["noun"], is_name["is_name_mean"], strict=True)
+        if share > 0.5
+    }
+    lemma_of = _unlemmatised({*frequency, *is_name["noun"]}, frequency, run.settings["lang"])
+    nouns = [noun for noun in frequency if noun not in lemma_of]
+
+    concept_of = {
+        n: at for at, members in enumerate(concepts["nouns"].to_pylist()) for n in members
+    }
+    concept = np.array([concept_of.get(noun, -1 - row) for row, noun in enumerate(nouns)])
+    spelling = pa.array(nouns)
+    likeness = partial(_likeness, noun_vectors(run, spelling), concept)
+    kind, opposite = _kinds(nouns, names, run.settings["lang"]), _opposites(nouns)
+    target, theme = (_leaders(likeness, kind, opposite, least) for least in (_ALIKE, _RELATED))
+    lemma = pc.index_in(pa.array([*nouns, *lemma_of.values()]), spelling).to_numpy()
+    rows = {"target": target[lemma], "theme": theme[target[lemma]], "lemma": lemma}
+    return pa.table({"noun": [*nouns, *lemma_of]} | {c: spelling.take(r) for c, r in rows.items()})
+
+
+def _unlemmatised(nouns: set[str], frequency: dict[str, int], lang: str) -> dict[str, str]:
+    """Forms that the parser sometimes left as they were, such as refugees, with their lemmas."""
+    forms = {
+        noun: dictionary_form(noun, lang) for noun in sorted(nouns) if noun and " " not in noun
+    }
+    found = {
+        noun: lemma
+        for noun, lemma in forms.items()
+        if frequency.get(lemma, 0) > _STRAY_FORM * frequency.get(noun, 0)
+    }
+    return {noun: lemma for noun, lemma in found.items() if lemma not in found}
+
+
+def _kinds(nouns: list[str], names: set[str], lang: str) -> Ints:
+    """Only nouns of one kind are grouped. A name, or a noun that names no topic, stays alone."""
+    kinds = ((noun, noun_kind(noun, lang) or "") for noun in nouns)
+    labels = [f"={noun}" if noun in names or kind == "empty" else kind for noun, kind in kinds]
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def _opposites(nouns: list[str]) -> Ints:

@@ -1,6 +1,9 @@
 """What a mapping is called: DISCORD IS A PLANT, or MIGRANTS ARE WATER."""
 
+import tomllib
 from collections import Counter
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from metaphor.analysis.expressions import Expressions
@@ -8,6 +11,7 @@ from metaphor.analysis.hits import Hits
 from metaphor.corpus.languages import language
 
 _AS_NOUNS = ("subj", "dobj", "iobj", "genitive", "nmod")  # In others, it may be an adjective.
+_MOSTLY = 1 / 3  # of the hits; many other words fit any role
 
 
 def leading_noun(expressions: Expressions, target: str, hits: Hits) -> str:
@@ -18,10 +22,25 @@ def leading_noun(expressions: Expressions, target: str, hits: Hits) -> str:
 
 
 def mapping_name(expressions: Expressions, row: dict[str, Any], hits: Hits) -> str:
-    facts, source = language(expressions.lang), expressions.sources.phrase(row["source"])
+    facts, source = language(expressions.lang), _source_phrase(expressions, row["source"], hits)
     if facts.naming_plural and (plural := _usual_plural(expressions, row["label"], hits)):
         return facts.naming_plural.format(target=plural, source=source).upper()
     return facts.naming.format(target=row["label"], source=source).upper()
+
+
+def _source_phrase(expressions: Expressions, source: str, hits: Hits) -> str:
+    for role in _roles():
+        if (
+            role["source"] == source
+            and hits.has("predicate", role["words"].split()).mean() > _MOSTLY
+        ):
+            return str(role.get(expressions.lang, role["en"]))
+    return expressions.sources.phrase(source)
+
+
+@cache
+def _roles() -> list[dict[str, str]]:
+    return list(tomllib.loads((files(__package__) / "roles.toml").read_text("utf-8"))["role"])
 
 
 def _usual_plural(expressions: Expressions, noun: str, hits: Hits) -> str | None:

@@ -43,9 +43,14 @@ class Sources:
         """The domain that has this name, or that lists this word."""
         if self.shown(word) in self.names:
             return self.shown(word)
-        called = [d for d in DOMAINS if normalise(phrase(d, self._lang)).split()[-1] == word]
+        called = [d for d in DOMAINS if word in self._called(d)]
         found = [self.own.get(word), *map(self.shown, called), *self.of(word)]
         return next(filter(None, found), None)
+
+    def _called(self, domain: str) -> tuple[str, str]:
+        """In the run's language: "ein feuer", and without its article."""
+        whole = normalise(phrase(domain, self._lang))
+        return whole, whole.partition(" ")[2]
 
     def named(self, word: str) -> str:
         """The domain that a word of a question stands for. The asker is told which it is."""

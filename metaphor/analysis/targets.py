@@ -14,6 +14,7 @@ class Targets:
         """`groups` is the table `targets`, where each group's name is its first noun."""
         columns = groups.to_pydict() if groups else defaultdict(list)
         self._theme_of = dict(zip(columns["noun"], columns["theme"], strict=True))
+        self._lemma_of = dict(zip(columns["noun"], columns["lemma"], strict=True))
         own = {noun: name for name, nouns in judgement.targets.items() for noun in nouns}
         self.own_names = {*judgement.targets, *judgement.concepts.values()}
         self.name_of = judgement.concepts | own
@@ -31,6 +32,11 @@ class Targets:
 
     def of(self, noun: str) -> str:
         return self.name_of.get(noun, noun)
+
+    def forms(self, noun: str) -> list[str]:
+        """The noun's lemma, and the inflected forms that the parser took for lemmas."""
+        lemma = self._lemma_of.get(noun, noun)
+        return [other for other, own in self._lemma_of.items() if own == lemma] or [noun]
 
     def theme(self, target: str) -> str:
         """Targets of one theme are too alike to be listed apart under one source."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -46,7 +47,7 @@ class Topics:
                     f"'{word}' does not occur as a noun or a name in this corpus."
                     + near_spellings(word, sorted(self.usual))
                 )
-            if found != [word] and word not in self._targets.own_names:
+            if found[0] != word and word not in self._targets.own_names:
                 self._note(f"'{word}' is taken as: {', '.join(found)}.")
             nouns += found
         return list(dict.fromkeys(nouns))
@@ -56,11 +57,11 @@ class Topics:
         if word in self._targets.own_names:
             return self._targets.nouns(word)
         if word in self.usual:
-            return [word]
+            return self._targets.forms(word)
         forms = set(map(loosely, other_forms(self._corpus.run, word)))
         found = sorted(noun for noun in self._all if loosely(noun) in forms)
         if self.usual.intersection(found) or (found and " " not in word):
-            return found
+            return list(dict.fromkeys(chain(*map(self._targets.forms, found))))
         if " " not in word:  # It may be a surname.
             return sorted(noun for noun in self.usual if noun.endswith(f" {word}"))
         if word not in self.phrases:

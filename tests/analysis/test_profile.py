@@ -70,3 +70,11 @@ def test_a_phrase_and_a_name_are_topics_with_no_option(in_process, tmp_path):
         1,
         1,
     ]
+
+
+def test_a_form_that_the_parser_left_unlemmatised_hides_no_hits(tmp_path):
+    run = small_run(tmp_path, lambda number, _: [f"refugee{'s' * (number == 0)} genitive flood"])
+    for word in "refugee", "refugees":
+        assert (
+            list(run.sources(word, concept=False)["count"]) == [40] == [len(run.tag(target=word))]
+        )

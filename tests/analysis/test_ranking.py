@@ -3,7 +3,7 @@ import pytest
 from metaphor import MetaphorError
 from tests.planted import DOMAIN_OF, METAPHORS, Corpus
 from tests.support.corpora import sentence, write
-from tests.support.tagged import run_with_known_tags, small_run
+from tests.support.tagged import SOURCE_OF, run_with_known_tags, small_run
 
 FIRE = "ignite", "kindle", "stoke", "extinguish"
 
@@ -79,6 +79,18 @@ def test_the_tagger_finds_the_planted_metaphors(either):
 def test_a_target_that_is_mostly_plural_is_named_so(tmp_path):
     run = small_run(tmp_path, lambda number, _: [f"profit dobj {('pour', 'pump')[number % 2]}"])
     assert list(run.mappings().name) == ["PROFITS ARE WATER"]
+
+
+def test_the_name_gives_the_part_that_the_target_plays(tmp_path, monkeypatch):
+    monkeypatch.setitem(SOURCE_OF, "ailing", "disease")
+    clauses = [
+        "economy amod ailing",
+        "economy dobj cure",
+        "poverty amod chronic",
+        "poverty dobj cure",
+    ]
+    names = small_run(tmp_path, lambda *_: clauses).mappings().name
+    assert set(names) == {"ECONOMY IS A PATIENT", "POVERTY IS A DISEASE"}
 
 
 def test_like_nouns_make_one_row(known):
