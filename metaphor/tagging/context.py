@@ -32,7 +32,7 @@ _NOUN, _NAME = int(WordClass.NOUN), int(WordClass.NAME)
 def context_of(tokens: Ints, sentences: Sentences, words: Words) -> tuple[Ints, Ints]:
     """Tokens x slots: the word in each slot, and the kind of its link."""
     return _fill_slots(
-        tokens,
+        tokens.astype(np.int64),
         words.of_token,
         words.other_part,
         sentences.word_class,
