@@ -5,6 +5,7 @@ import os
 import sys
 
 from metaphor.errors import MetaphorError, UnavailableError
+from metaphor.runtime.startup import NoPandas, start_lightly
 from metaphor.store.paths import shown
 
 _QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table", "status"}
@@ -12,19 +13,13 @@ _QUESTIONS |= {"compare", "trends", "features", "report"}
 _TRY_AGAIN = 75  # EX_TEMPFAIL
 
 
-class _NoPandas:
-    """PyArrow imports pandas to ask whether a list is a Series. That outlasts a whole question."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
 def main(*command: str) -> None:
     """`command` goes before the process's own arguments."""
     sys.argv[1:1] = command
     if _QUESTIONS.intersection(sys.argv[1:2]):
-        sys.meta_path.insert(0, _NoPandas())
+        sys.meta_path.insert(0, NoPandas())  # It would outlast a whole question.
+    elif {"run", "parse", "extract"}.intersection(sys.argv[1:2]):
+        start_lightly()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the corpus's letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     from metaphor.cli.app import app

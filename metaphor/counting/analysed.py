@@ -37,7 +37,15 @@ class Analysed:
 
     def arcs(self, role: Role) -> tuple[Ints, Ints]:
         """The heads and the dependents of the arcs that can have this role."""
-        return _having(self.role, int(role), self.batch.head, self.batch.dependent)
+        if role not in self._arcs:  # A scheme has only some of the roles.
+            roles = self.role[: len(self.role) if role & self._roles_present else 0]
+            self._arcs[role] = _having(roles, int(role), self.batch.head, self.batch.dependent)
+        heads, dependents = self._arcs[role]
+        return heads.copy(), dependents.copy()
+
+    def __post_init__(self) -> None:
+        self._arcs: dict[Role, tuple[Ints, Ints]] = {}
+        self._roles_present = int(np.bitwise_or.reduce(self.role))
 
     def tagged(self, tokens: Ints, tag: Tag) -> Mask:
         return np.asarray(self.tag.take(tokens) & int(tag) != 0)

@@ -6,6 +6,7 @@ and a bare SparkContext is enough. It starts only when a task has to run, except
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import re
@@ -145,6 +146,10 @@ def _guard(work: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
         # Only the text of an exception comes back through the JVM.
         facts = [isinstance(error, UnavailableError), str(error)]
         raise RuntimeError(_MARK + json.dumps(facts)) from None
+    finally:
+        # PySpark collects after every partition, and need not visit the same model each time.
+        gc.collect()
+        gc.freeze()
 
 
 def _explained(report: str) -> MetaphorError | None:
@@ -195,7 +200,7 @@ def _start_local(options: dict[str, str]) -> SparkContext:
     settings = {"spark.master": f"local[{cores()}]", **_LOCAL, **options}
     if settings["spark.master"].startswith("local"):  # A cluster must be able to call back.
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        settings = _LOOPBACK | settings
+        settings = _LOOPBACK | {"spark.python.daemon.module": "metaphor.runtime.daemon"} | settings
     conf = SparkConf(loadDefaults=False).setAppName("metaphor").setAll(list(settings.items()))
     gateway = SparkContext._gateway
     if gateway is None:

@@ -5,10 +5,12 @@ sum runs only over the features that both have. An index by feature finds just t
 """
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from dask import threaded
 from dask.base import compute
 from dask.delayed import delayed
 from scipy import sparse
@@ -60,8 +62,9 @@ def _in_blocks(work: Callable[..., Any], index: _Index, *arguments: Any) -> tupl
         delayed(work)(shared, start, min(size, start + _BLOCK), *arguments)
         for start in range(0, size, _BLOCK)
     ]
-    # Threads by default; a Dask client, if the caller has made one, takes over.
-    return tuple(compute(*blocks, num_workers=cores()))
+    # A Dask client takes over if the caller has made one. To ask would import all of `distributed`.
+    scheduler = None if "distributed" in sys.modules else threaded.get
+    return tuple(compute(*blocks, scheduler=scheduler, num_workers=cores()))
 
 
 def _index(counts: Any) -> _Index:

@@ -97,7 +97,7 @@ def test_a_driver_that_has_only_the_zip_writes_the_report(growing, bare_python, 
     (out / "report.html").unlink()
     package = shutil.make_archive(tmp_path / "metaphor", "zip", daemons.ROOT, "metaphor")
     line = [bare_python, daemons.ROOT / "jobs/run.py", growing.old, "--out", out, *growing.options]
-    line += ["--set", "extract.max_broken=0.2"]  # a new result, with no task to run
+    line += ["--set", "mappings.resamples=7"]  # a new result, with no task to run
     with daemons.Process(line, tmp_path / "log", PYTHONPATH=package) as job:
         job.ends_with(0)
     manifest = metaphor.open(out).manifest

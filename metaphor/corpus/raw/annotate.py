@@ -61,7 +61,7 @@ class Annotator:
         written: list[list[str]] = [[] for _ in documents]
         numbered = ((p, n) for n, d in enumerate(documents) for p in passages(d.text or ""))
         for batch in _batches(numbered):
-            parsed = self._parse([passage for passage, _ in batch])
+            parsed = self.parse([passage for passage, _ in batch])
             for passage, text, lines in sentences(parsed, self._language.cuts_at_hyphens):
                 document, own = documents[batch[passage][1]], written[batch[passage][1]]
                 heading = "" if own else _heading(document)
@@ -75,7 +75,7 @@ class Annotator:
         self._describer = Describer(self._language, self._lemmatizer)
         self._network = Network(self._nlp, self._describer) if is_usual(self._nlp) else None
 
-    def _parse(self, passages: list[str]) -> Parsed:
+    def parse(self, passages: list[str]) -> Parsed:
         if self._network is not None:
             return self._network.parse(passages)
         docs = list(self._nlp.pipe(passages, batch_size=len(passages)))  # a transformer, say

@@ -30,7 +30,7 @@ from metaphor.store import paths
 from metaphor.store.receipts import Receipt, read_receipts, write_receipt
 
 VERSION = 3
-_SHARD = 500_000  # characters: about ten seconds of parsing, which is all that a kill loses
+_SHARD = 500_000  # characters: a few seconds of parsing, which is all that a kill loses
 _SMALLEST_TASK = 50_000
 _WORD = 5  # characters
 
@@ -159,7 +159,9 @@ def parse_documents(
         # Each task streams its files from the start, so their number is bounded.
         size = max(_SMALLEST_TASK, sum(d.size for d in todo) // max(64, 4 * spark.cores))
         work = partial(_parse_task, shards, settings.lang, model)
-        for written in spark.map(work, list(_groups(todo, size)), "Parsing"):
+        for written in spark.map(
+            work, list(_groups(todo, size)), "Parsing", _SHARD * 2 // size or 1
+        ):
             result.shards += written
     return result
 
