@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import scale, speed
+from benchmarks import answering, raw_text, scale, speed
 from benchmarks.workbench import Workbench
 
 SPEED = {
@@ -11,9 +11,10 @@ SPEED = {
     "factorize": speed.factorize,
     "factorize-dense": speed.factorize_dense,
     "run": speed.run,
-    "parse": speed.parse,
-    "questions": speed.questions,
-    "research": speed.research,
+    "parse": raw_text.parse,
+    "agreement": raw_text.agreement,
+    "small-run": raw_text.small_run,
+    "answers": answering.of_the_corpus,
     "size": scale.folder_size,
 }
 SCALE = {
@@ -38,13 +39,19 @@ def main() -> None:
     parser.add_argument(
         "--scratch", type=Path, help="where to work; scale needs 25 times the corpus"
     )
+    parser.add_argument(
+        "--shared", type=Path, default=Path("../shared"), help="with corpora/ and samples/"
+    )
+    parser.add_argument("--languages", default="en,de,es,ru", help="to parse")
+    parser.add_argument("--words", type=int, default=2_000_000, help="to parse in each language")
+    parser.add_argument("--before", type=Path, help="a checkout to compare the small run with")
     options = parser.parse_args()
     groups = {"speed": list(SPEED), "scale": list(SCALE)}
     names = [name for given in options.names or ["speed"] for name in groups.get(given, [given])]
     if unknown := set(names) - set(every):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
-        bench = Workbench(options.corpus.resolve(), Path(scratch), options.copies)
+        bench = Workbench(options.corpus.resolve(), Path(scratch), options)
         for name in names:
             for line in every[name](bench):
                 print(line, flush=True)

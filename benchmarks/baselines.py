@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +15,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 from metaphor.runtime.machine import cores
+
+Measure = Callable[..., tuple[Any, Any]]
 
 _RELATIONS = {"nsubj": "subj", "nsubjpass": "dobj", "dobj": "dobj", "dative": "iobj"}
 
@@ -39,8 +40,8 @@ FROM arcs WHERE verb[3] = 'VERB' GROUP BY ALL
 
 
 def _after_warm_up(
-    count: Callable[[Any, list[Path]], int], files: list[Path], sample: Path
-) -> tuple[float, int]:
+    count: Callable[[Any, list[Path]], int], measure: Measure, files: list[Path], sample: Path
+) -> tuple[Any, int]:
     from pyspark.sql import SparkSession
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
@@ -57,19 +58,17 @@ def _after_warm_up(
     with builder.getOrCreate() as session:
         session.sparkContext.setLogLevel("OFF")
         count(session, [sample] * cores())
-        started = time.perf_counter()
-        found = count(session, files)
-        return time.perf_counter() - started, found
+        return measure(count, session, files)
 
 
-def count_with_rdd(files: list[Path], sample: Path) -> tuple[float, int]:
-    """Seconds, and how many verb relations were counted."""
+def count_with_rdd(measure: Measure, files: list[Path], sample: Path) -> tuple[Any, int]:
+    """What `measure` found, and how many verb relations were counted."""
 
     def count(session: Any, files: list[Path]) -> int:
         pairs = session.sparkContext.parallelize(files, len(files)).flatMap(_count_file)
         return pairs.reduceByKey(add, cores()).values().sum()
 
-    return _after_warm_up(count, files, sample)
+    return _after_warm_up(count, measure, files, sample)
 
 
 def _count_file(path: Path) -> Iterator[tuple[tuple[str, str, str], int]]:
@@ -87,14 +86,14 @@ def _count_file(path: Path) -> Iterator[tuple[tuple[str, str, str], int]]:
     yield from counts.items()
 
 
-def count_with_sql(files: list[Path], sample: Path) -> tuple[float, int]:
+def count_with_sql(measure: Measure, files: list[Path], sample: Path) -> tuple[Any, int]:
     def count(session: Any, files: list[Path]) -> int:
         session.read.text(list(map(str, files)), lineSep="\n\n").createOrReplaceTempView("text")
         out = str(sample.with_name("sql-counts"))
         session.sql(_SQL).write.mode("overwrite").parquet(out)
         return session.read.parquet(out).groupBy().sum("n").first()[0]
 
-    return _after_warm_up(count, files, sample)
+    return _after_warm_up(count, measure, files, sample)
 
 
 def divergences(counts: sparse.csr_array) -> np.ndarray:
@@ -133,12 +132,3 @@ def objective(w: np.ndarray, b: np.ndarray) -> float:
 def upper_levels(b: np.ndarray, sizes: list[int]) -> None:
     for size in sizes:
         b = factorize(b.T @ (b / b.sum(axis=1, keepdims=True)), size)
-
-
-def parse(texts: list[str], model: str) -> None:
-    """The full pipeline on paragraphs, in as many processes as cores. It writes nothing."""
-    import spacy
-
-    paragraphs = (paragraph for text in texts for paragraph in text.split("\n\n"))
-    for _ in spacy.load(model).pipe(paragraphs, n_process=cores(), batch_size=32):
-        pass

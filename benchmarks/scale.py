@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks import answering
 from benchmarks.workbench import Usage, Workbench, command, timed
 from metaphor.store.reader import StoredRun
 
@@ -32,7 +33,17 @@ def _input(bench: Workbench) -> Iterator[Path]:
     shutil.rmtree(bench.scratch / "large")
 
 
-def _job(bench: Workbench, name: str, folder: Path) -> tuple[Usage, str]:
+def _metadata(bench: Workbench) -> list[object]:
+    """The options that give every copy the corpus's metadata.tsv, whose first column is the id."""
+    if not (table := bench.corpus / "metadata.tsv").exists():
+        return []
+    header, *rows = table.read_text("utf-8").splitlines()
+    copied = (f"{copy}-{row}" for copy in range(bench.copies) for row in rows)
+    (bench.scratch / table.name).write_text("\n".join([header, *copied]), "utf-8")
+    return ["--metadata", bench.scratch / table.name]
+
+
+def _job(bench: Workbench, name: str, folder: Path, *options: object) -> tuple[Usage, str]:
     usage = command(
         name,
         folder,
@@ -42,6 +53,7 @@ def _job(bench: Workbench, name: str, folder: Path) -> tuple[Usage, str]:
         bench.scratch / "large",
         "--set",
         "extract.duplicates=keep",
+        *options,
     )
     run = StoredRun.open(bench.scratch / "large")
     read, seconds = run.counters("extract"), run.manifest["stages"]["extract"]["seconds"]
@@ -59,7 +71,8 @@ def copies(bench: Workbench) -> Iterator[str]:
     with _input(bench) as folder:
         for number, text in enumerate(_copied(bench)):
             (folder / f"{number:04}.conllu").write_bytes(text)
-        yield f"run, {bench.copies} copies: {_job(bench, 'run', folder)[1]}"
+        yield f"run, {bench.copies} copies: {_job(bench, 'run', folder, *_metadata(bench))[1]}"
+        yield from answering.timings(bench.scratch / "large", bench.scratch)
 
 
 def huge_file(bench: Workbench) -> Iterator[str]:

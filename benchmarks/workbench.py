@@ -4,6 +4,7 @@ import multiprocessing
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -22,32 +23,52 @@ from metaphor.similarity.features import feature_matrix
 from metaphor.store.reader import StoredRun
 
 
-@dataclass
+@dataclass(order=True)
 class Usage:
     seconds: float
-    total_gb: float  # the most that all its processes held at once
-    largest_gb: float  # the most that any one held
+    cpu: float  # seconds, of all its processes. Other work on the machine disturbs it less.
+    total_gb: float = 0  # the most that all its processes held at once
+    largest_gb: float = 0  # the most that any one held
 
     def __str__(self) -> str:
         memory = f"{self.total_gb:.1f} GB in all, {self.largest_gb:.1f} GB in one process"
         return f"{self.seconds:.0f} s, {memory}"
 
 
-def command(*arguments: object) -> Usage:
-    """Run a `metaphor` command as a whole process."""
-    started, total, largest = time.perf_counter(), 0, 0
+def python(*arguments: object, **options: Any) -> Usage:
+    """Run Python as a whole process. Spark's outlive it, so each is looked at while it runs."""
+    started, total, largest, cpu = time.perf_counter(), 0, 0, dict[int, float]()
     with tempfile.TemporaryFile("w+") as log:
-        words = [sys.executable, "-m", "metaphor", *map(str, arguments)]
-        process = psutil.Popen(words, stdout=log, stderr=log)
-        while process.poll() is None:
+        words = [sys.executable, *map(str, arguments)]
+        process = psutil.Popen(words, stdout=log, stderr=log, **options)
+        while True:
             with suppress(psutil.Error):
-                held = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
+                family = process, *process.children(recursive=True)
+                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+                held = [member.memory_info().rss for member in family]
                 total, largest = max(total, sum(held)), max(largest, *held)
-            time.sleep(0.2)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.2)
+                break
         if process.returncode:
             log.seek(0)
             raise RuntimeError(log.read())
-    return Usage(time.perf_counter() - started, total / 2**30, largest / 2**30)
+    return Usage(time.perf_counter() - started, sum(cpu.values()), total / 2**30, largest / 2**30)
+
+
+def command(*arguments: object, **options: Any) -> Usage:
+    return python("-m", "metaphor", *arguments, **options)
+
+
+def used(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Usage, Any]:
+    """Of this process and its descendants."""
+
+    def cpu() -> float:
+        own = psutil.Process()
+        return sum(sum(member.cpu_times()[:4]) for member in (own, *own.children(recursive=True)))
+
+    before, (seconds, result) = cpu(), timed(work, *arguments, **options)
+    return Usage(seconds, cpu() - before), result
 
 
 def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
@@ -66,9 +87,15 @@ def ratio(name: str, ours: float, baseline: str, theirs: float, note: str = "") 
     return f"{name}: {ours:.2f} s; {baseline}: {theirs:.2f} s; {theirs / ours:.1f}x. {note}".strip()
 
 
+def beside(name: str, ours: Usage, baseline: str, theirs: Usage, note: str = "") -> str:
+    cpu = f"CPU: {ours.cpu:.1f} s and {theirs.cpu:.1f} s; {theirs.cpu / ours.cpu:.1f}x."
+    return ratio(name, ours.seconds, baseline, theirs.seconds, f"{cpu} {note}")
+
+
 class Workbench:
-    def __init__(self, corpus: Path, scratch: Path, copies: int) -> None:
-        self.corpus, self.scratch, self.copies = corpus, scratch, copies
+    def __init__(self, corpus: Path, scratch: Path, options: Namespace) -> None:
+        self.corpus, self.scratch, self.options = corpus, scratch, options
+        self.copies = options.copies
         self.files = sorted(corpus.glob("*.conllu"))
 
     @cached_property
@@ -81,9 +108,11 @@ class Workbench:
 
     @cached_property
     def whole_run(self) -> Usage:
-        # The first run on a machine compiles the kernels and fetches the word vectors.
+        # The first run on a machine compiles the kernels.
         command("run", self.sample, "--lang", "en", "--out", self.scratch / "warm")
-        return command("run", self.corpus, "--lang", "en", "--out", self.scratch / "run")
+        table = self.corpus / "metadata.tsv"
+        metadata = ["--metadata", table] * table.exists()
+        return command("run", self.corpus, "--lang", "en", "--out", self.scratch / "run", *metadata)
 
     @cached_property
     def run(self) -> StoredRun:
@@ -104,8 +133,8 @@ class Workbench:
         return edges.pivot(index="noun", columns="neighbour")["similarity"].fillna(0).to_numpy()
 
     @cached_property
-    def rdd(self) -> tuple[float, int]:
-        return apart(baselines.count_with_rdd, self.files, self.sample)
+    def rdd(self) -> tuple[Usage, int]:
+        return apart(baselines.count_with_rdd, used, self.files, self.sample)
 
     @cached_property
     def pdist(self) -> tuple[float, np.ndarray]:
