@@ -21,7 +21,7 @@ spec:
       template:
         spec:
           restartPolicy: Never
-          securityContext: { runAsNonRoot: true, fsGroup: 57439 }
+          securityContext: { runAsNonRoot: true }
           containers:
             - name: metaphor
               image: registry.invalid/metaphor:0.3.0  # A bare name would come from a public hub.
@@ -31,9 +31,3 @@ spec:
               resources:
                 requests: { cpu: "2", memory: 4Gi }
                 limits: { memory: 6Gi }
-              volumeMounts:
-                - { name: models, mountPath: /data/models }
-          volumes:
-            # Without it, every pod downloads the word vectors again.
-            - name: models
-              persistentVolumeClaim: { claimName: metaphor-models }

@@ -14,8 +14,7 @@ WORKDIR /opt/metaphor
 RUN docker/install && .pixi/bin/pixi clean cache --yes
 
 ENV PATH=/opt/metaphor/.pixi/envs/dev/bin:/opt/metaphor/docker:$PATH \
-    JAVA_HOME=/opt/metaphor/.pixi/envs/dev/lib/jvm \
-    HF_HOME=/data/models
+    JAVA_HOME=/opt/metaphor/.pixi/envs/dev/lib/jvm
 WORKDIR /data
 ENTRYPOINT []
 CMD ["metaphor", "--help"]

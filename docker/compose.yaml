@@ -61,7 +61,6 @@ services:
         spark-submit --master spark://spark:7077 --conf spark.driver.host=$$(hostname -i)
         /opt/metaphor/jobs/demo.py --out s3://runs/demo --set dask.scheduler=tcp://dask:8786
     environment: *storage
-    volumes: [models:/data]
     depends_on:
       s3: { condition: service_healthy }
       spark-worker: { condition: service_started }
@@ -72,9 +71,7 @@ services:
     <<: *image
     command: [pytest]
     working_dir: /opt/metaphor
-    volumes: [models:/data]
     profiles: [jobs]
 
 volumes:
   s3:
-  models:
