@@ -1,27 +1,21 @@
-"""How long every question and every view of the workbench takes on a finished English run.
+"""How long every question and every view of the explorer takes on a finished English run.
 
 python -m benchmarks.answering RUN
 """
 
+import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlencode
 
-from metaphor.report.workbench import Workbench
-
-from benchmarks.workbench import Workbench as Bench
-from benchmarks.workbench import command, python, timed
+from benchmarks.workbench import Workbench, command, python
 from metaphor.api.results import Tables
-from metaphor.pipeline.summary import run_facts
-from metaphor.report.views import VIEWS
 
 _GROUPS = ("country", "party", "author", "decade")
 
 
-def of_the_corpus(bench: Bench) -> Iterator[str]:
+def of_the_corpus(bench: Workbench) -> Iterator[str]:
     return timings(Path(bench.run.folder.url), bench.scratch)
 
 
@@ -46,21 +40,8 @@ def timings(folder: Path, scratch: Path) -> Iterator[str]:
         shown = " ".join(getattr(word, "name", word) for word in (name, *words))
         yield f"  {shown}: {usage.seconds:.2f} s, CPU {usage.cpu:.1f} s, {usage.total_gb:.1f} GB"
 
-    facts, pair = run_facts(run), {"source": source, "target": target}
-    seconds, workbench = timed(Workbench, lambda: (run, facts))
-    yield f"  opening the workbench: {seconds + timed(workbench.warm_up)[0]:.2f} s"
-    queries = {
-        "search": {"word": target},
-        "topic": {"target": target},
-        "source": {"source": source},
-        "document": {"document": first["document"]},
-        **dict.fromkeys(("mapping", "sentences", "code"), pair),
-    }
-    for name in sorted(VIEWS.keys() - {"refit"}):  # which needs decisions
-        route, cpu = f"{name}?{urlencode(queries.get(name, {}))}", time.process_time()
-        at_once, later = (timed(get, "", route)[0] for get in (workbench.view, workbench.later))
-        cpu = time.process_time() - cpu
-        yield f"  view {name}: {at_once:.2f} s, later parts {later:.2f} s, CPU {cpu:.2f} s"
+    views = [sys.executable, "-m", "benchmarks.explorer", folder, target, source]
+    yield subprocess.run(views, check=True, stdout=subprocess.PIPE, text=True).stdout.rstrip()
 
 
 if __name__ == "__main__":
