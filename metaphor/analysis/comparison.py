@@ -39,6 +39,7 @@ def compare_groups(
     per: str = "mention",
     every: bool = False,
     top: int | None = None,
+    commonest: int | None = None,
 ) -> pa.Table:
     """A row for each group and mapping that it uses more; with `every`, significant or not."""
     documents = expressions.documents
@@ -49,7 +50,7 @@ def compare_groups(
     design = Design.of(units.codes, group, strata_of(expressions, within, group))
     tally = Tally(expressions, expressions.select(selection))
     named = bool(selection.source and selection.target)
-    mappings = tally.mappings() if named else testable(tally, selection)
+    mappings = tally.mappings() if named else most_used(testable(tally, selection), commonest)
     p = np.ones((len(mappings), len(values)))
     for row, mapping in zip(p, mappings, strict=True):
         row[:] = statistics.group_p_values(design.cells(tally, mapping, per), len(values))
@@ -93,6 +94,12 @@ def testable(tally: Tally, selection: Selection, least: int = FEWEST_HITS) -> li
     ranking = Ranking(tally.expressions, tally.hits)
     literal = {(ranking.source(m), ranking.target(m)) for m in np.flatnonzero(ranking.literal)}
     return [mapping for mapping in mappings if mapping[:2] not in literal]
+
+
+def most_used(mappings: list[Mapping], count: int | None) -> list[Mapping]:
+    """The `count` with the most hits, in their order; by default, all."""
+    kept = sorted(range(len(mappings)), key=lambda at: -len(mappings[at].hits))[:count]
+    return [mappings[at] for at in sorted(kept)]
 
 
 def tested(count: int, how: str) -> str:

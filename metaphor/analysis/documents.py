@@ -116,6 +116,9 @@ class Documents:
         """The documents that meet every condition."""
         kept, given = np.ones(len(self), bool), conditions(where)
         for condition in given:
+            if (exact := self._named_exactly(condition)) is not None:
+                kept &= exact
+                continue
             if not (parts := _CONDITION.fullmatch(condition)):
                 raise MetaphorError(
                     f"--where '{condition}': write it like country=FRA,ITA or \"year>=1990\"."
@@ -125,6 +128,15 @@ class Documents:
         if not kept.any():
             raise MetaphorError(f"No document has {' and '.join(given)}.")
         return kept
+
+    def _named_exactly(self, condition: str) -> Mask | None:
+        """A text that is just as a document has it means that text, whatever signs are in it."""
+        field, _, text = condition.partition("=")
+        if field not in self.table.column_names or field == "date":  # A date is a span.
+            return None
+        codes, values = self.codes(field)
+        named = np.array([*(value == text for value in values), False])
+        return named[codes] if named.any() else None
 
     def _meeting(self, field: str, sign: str, text: str, option: str) -> Mask:
         if sign[0] in "<>" or ".." in text:

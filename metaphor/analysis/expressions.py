@@ -56,11 +56,18 @@ class Expressions:
         self.lang: str = run.settings["lang"]
         self.cut: float = self._text.counters("expressions").get("cut", 0)
 
-    def rejudged(self) -> "Expressions":
-        """The same table under the judgement as it is now."""
-        fresh = Expressions(self.run, self.note)
+    def rejudged(self, judgement: Judgement | None = None) -> "Expressions":
+        """The same table under another judgement; by default, the stored one as it is now."""
+        fresh = Expressions(self.run, self.note, judgement)
         shared = vars(self).keys() & {"stored", "documents", "corpus", "mentions"}
         vars(fresh).update({name: vars(self)[name] for name in shared})
+        return fresh
+
+    def uncoded(self) -> "Expressions":
+        """As a coder meets the hits. It tells the asker nothing."""
+        _ = self.stored, self.documents, self.corpus
+        fresh = self.rejudged(self.judgement.uncoded())
+        fresh.note = lambda _: None
         return fresh
 
     @contextmanager
@@ -109,7 +116,7 @@ class Expressions:
 
     @cached_property
     def _judged(self) -> Hits:
-        return self.review.apply(self.stored)
+        return self.review.apply(self.stored, self.cut)
 
     @cached_property
     def reviewed(self) -> Hits:
@@ -117,12 +124,14 @@ class Expressions:
         if self._text is self.run:
             self._note_what_is_missing()
         with self.quiet():  # The samples' words are not the asker's.
-            return weighted(self._judged, list(self._scopes()))
+            hits = weighted(self._judged, list(self._scopes()))
+        return hits.with_columns(row=np.arange(len(hits), dtype=np.int32))
 
-    def select(self, selection: Selection) -> Hits:
-        """The hits that count, in no order."""
+    def select(self, selection: Selection, refused: bool = False) -> Hits:
+        """The hits that count, in no order; on request, with those that coders `refused`."""
         hits, fitting = self._fitting(self.reviewed, selection)
-        return hits.take(fitting & self.counting(selection))
+        counting = self.counting(selection)
+        return hits.take(fitting & (counting | ~np.isnan(hits["verdict"]) if refused else counting))
 
     def counting(self, selection: Selection | None = None) -> Mask:
         """Which of the reviewed hits are accepted, or else reach the cut."""
@@ -168,17 +177,24 @@ class Expressions:
         return selection.min_score
 
     def _scopes(self) -> Iterator[Scope]:
+        """A sampled hit speaks for the uncoded ones only if it counts as it was tagged."""
         hits = self._judged
-        for asked, by, decisions in self.judgement.samples:
+        for asked, by, decisions, current in self.judgement.samples:
             with suppress(MetaphorError):  # Its topic or its field has left the corpus.
                 selection, verdict = Selection(**asked), np.full(len(hits), np.nan)
-                for decision, row in zip(
+                fitting = self._fitting(hits, selection)[1]
+                for (*_, outcome), row in zip(
                     decisions, self.review.rows_of(hits, decisions), strict=True
                 ):
                     if row is not None:
-                        verdict[row] = decision.verdict
-                fitting = self._fitting(hits, selection)[1] | ~np.isnan(verdict)
-                rows = np.flatnonzero(fitting & (hits["score"] >= self._least(selection)))
+                        reading, proposed = outcome.code.reading, outcome.code.proposed
+                        kept = fitting[row] and proposed and reading.source == proposed.source
+                        verdict[row] = outcome.share * bool(kept)
+                drawn, above = ~np.isnan(verdict), hits["score"] >= self._least(selection)
+                # A decided pair is no part of what the sample has to estimate.
+                rows = np.flatnonzero(
+                    (fitting & above | drawn & (above | current)) & ~hits["ruled"]
+                )
                 group = (
                     1 + self.documents.codes(by)[0] if by else np.zeros(len(self.documents), int)
                 )
@@ -210,6 +226,11 @@ class Expressions:
                 f"{JUDGEMENT} names what this corpus lacks: {', '.join(absent)}. Give dictionary "
                 "forms, and source domains by their names."
             )
+        if judgement.refit:
+            coded = judgement.refit["gain"][0]["coded"]
+            self.note(f"Uncoded hits are scored by your refit on {coded:,} coded ones.")
+        elif judgement.codes.refit:
+            self.note("Your refit was for another model, and is not used. `refit` makes a new one.")
         if lost := self.review.lost:
             listed = "; ".join([*map(str, lost[:_NAMED]), *["..."] * (len(lost) > _NAMED)])
             self.note(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,18 @@ SCHEMA = pa.schema(
 )
 
 
+class Names(list[str]):
+    """The distinct values of a column. Every selection from a table shares them, unchanged."""
+
+    @cached_property
+    def array(self) -> pa.Array:
+        return pa.array(self, _TEXT)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        return np.asarray(pc.rank(self.array).to_numpy(), np.int64)
+
+
 @dataclass(frozen=True)
 class Hits:
     """A column of text holds codes, which are places in its `names`.
@@ -31,7 +44,7 @@ class Hits:
     """
 
     columns: dict[str, NDArray[Any]]
-    names: dict[str, list[str]]
+    names: dict[str, Names]
     members: Mapping[str, list[str]] = field(default_factory=dict)  # the nouns of pooled targets
 
     @classmethod
@@ -44,7 +57,7 @@ class Hits:
             if kind == _TEXT:
                 coded = values.cast(_TEXT).fill_null("").dictionary_encode().combine_chunks()
                 columns[name] = coded.indices.to_numpy()
-                names[name] = coded.dictionary.to_pylist()
+                names[name] = Names(coded.dictionary.to_pylist())
             else:
                 blank = {_OFFSET: -1, pa.bool_(): False}.get(kind)
                 values = values.cast(kind)
@@ -66,15 +79,15 @@ class Hits:
         return self.members.get(target, [target])
 
     def text(self, column: str) -> pa.Array:
-        return pa.array(self.names[column], _TEXT).take(self[column])
+        return self.names[column].array.take(self[column])
 
     def alphabet(self, column: str) -> Ints:
         """Each code's place in sorted order. Codes themselves depend on the order of the files."""
-        return np.asarray(pc.rank(pa.array(self.names[column], _TEXT)).to_numpy(), np.int64)
+        return self.names[column].ranks
 
     def has(self, column: str, words: Iterable[str]) -> Mask:
         wanted = pa.array(list(words), _TEXT)
-        fitting = pc.is_in(pa.array(self.names[column], _TEXT), wanted)
+        fitting = pc.is_in(self.names[column].array, wanted)
         return np.asarray(fitting.to_numpy(zero_copy_only=False)[self[column]])
 
     def take(self, rows: Ints | Mask | slice) -> "Hits":
@@ -92,7 +105,9 @@ class Hits:
         """A new or changed column. Its `names` may repeat."""
         number = {name: at for at, name in enumerate(dict.fromkeys(names))}
         codes = np.array([number[name] for name in names], np.int32)[codes]
-        return replace(self.with_columns(**{column: codes}), names=self.names | {column: [*number]})
+        return replace(
+            self.with_columns(**{column: codes}), names=self.names | {column: Names(number)}
+        )
 
     def changed(self, column: str, values: Mapping[int, Any]) -> "Hits":
         """With new values in some rows."""

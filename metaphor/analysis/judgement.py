@@ -1,18 +1,19 @@
-"""Reading the researcher's own judgement: judgement.toml in the run folder, and judged samples."""
+"""Reading the researcher's own judgement: judgement.toml in the run folder, and the decisions."""
 
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from metaphor.analysis.anchors import Anchor, anchor, locate
+from metaphor.analysis.codes import Codes, Outcome, Pair, word_of
 from metaphor.counting.stored import Corpus
 from metaphor.errors import MetaphorError
-from metaphor.store.annotations import JUDGEMENT, read_annotations, sheet_keys
+from metaphor.store.annotations import JUDGEMENT, read_annotations
+from metaphor.store.decisions import Entry
 from metaphor.store.reader import StoredRun
 from metaphor.text import normalise
 
@@ -35,16 +36,16 @@ class Decision(NamedTuple):
 
     place: Anchor
     start: int
-    verdict: float  # the share of its judges who accept it
-    changes: Mapping[str, Any] = {}  # new values for columns of its row
+    outcome: Outcome
 
 
 class Sample(NamedTuple):
-    """Hits that were drawn at random from a selection, or from each group `by` a field."""
+    """The coded ones of hits that were drawn at random from a selection, or from each group."""
 
     selection: dict[str, Any]
     by: str | None
     decisions: list[Decision]
+    current: bool  # It was drawn under today's scores.
 
 
 class RejectedHit(NamedTuple):
@@ -63,56 +64,78 @@ class Judgement:
     mappings: list[dict[str, str]] = field(default_factory=list)  # These three are rejected.
     pairs: list[dict[str, str]] = field(default_factory=list)
     hits: list[RejectedHit] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)  # those of the samples too
+    decisions: list[Decision] = field(default_factory=list)
+    pair_decisions: dict[Pair, Outcome] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
+    refit: Entry | None = None
+    codes: Codes = field(default_factory=Codes, compare=False)  # which those four come from
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
+    def uncoded(self) -> "Judgement":
+        """As a coder meets the hits."""
+        return replace(self, decisions=[], pair_decisions={}, samples=[], codes=Codes())
 
-def read_judgement(run: StoredRun) -> Judgement:
+
+def read_judgement(run: StoredRun, coder: str = "") -> Judgement:
+    """With a `coder`, no one else's decisions."""
     found = read_annotations(run.folder, run.manifest)
     sections = _sections(found["judgement"], f"{run.folder}/{JUDGEMENT}")
     sections["hits"] = [
-        RejectedHit(place_of(run, row), {k: row[k] for k in ("predicate", "noun") if k in row})
+        RejectedHit(_place_of(run, row), {k: row[k] for k in ("predicate", "noun") if k in row})
         for row in sections.get("hits", ())
     ]
-    samples = [_sample(run, stored) for stored in found["samples"]]
-    decisions = [decision for sample in samples for decision in sample.decisions]
-    return Judgement(**sections, decisions=decisions, samples=samples)
+    codes = Codes(found["decisions"], coder)
+    words = (word for word in (*codes.words, *codes.settled) if word[0] in codes.places)
+    decisions = {
+        word: Decision(codes.places[word[0]], word[1], outcome)
+        for word in words
+        if (outcome := codes.outcome(word))
+    }
+    pairs = {pair: outcome for pair in codes.pairs if (outcome := codes.pair_outcome(pair))}
+    model = scoring_of(run, None)["model"]
+    refit = codes.refit if codes.refit and codes.refit["model"] == model else None
+    samples = [_sample(each, decisions, scoring_of(run, refit)) for each in codes.samples.values()]
+    sections |= {"decisions": [*decisions.values()], "pair_decisions": pairs, "refit": refit}
+    return Judgement(**sections, samples=list(filter(None, samples)), codes=codes)
 
 
-def _sample(run: StoredRun, stored: dict[str, Any]) -> Sample:
-    selection = stored["selection"]
-    if stored.get("model") != run.counters("expressions").get("model"):
-        selection = selection | {"min_score": None}  # Another model's scores mean nothing here.
-    decisions = [
-        Decision(place_of(run, item["hit"]), item["hit"][-1], item["accepted"])
-        for item in stored["items"]
-    ]
-    return Sample(selection, stored["by"], decisions)
+def scoring_of(run: StoredRun, refit: Entry | None) -> dict[str, str | None]:
+    """What decides which words are hits."""
+    return {
+        "model": run.counters("expressions").get("model"),
+        "refit": refit["id"] if refit else None,
+    }
 
 
-# A reference may name its sentence by a number, as people do. An update ties each such reference
-# to the text that it meant until then, and keeps these anchors in its manifest.
+def _sample(stored: Entry, decisions: Mapping[Any, Decision], scoring: Entry) -> Sample | None:
+    """One that a refit learned from says nothing of what the refit leaves, nor the other way."""
+    coded = [decisions[word] for word in map(word_of, stored["items"]) if word in decisions]
+    if not coded or stored["scoring"]["refit"] != scoring["refit"]:
+        return None
+    current = stored["scoring"] == scoring  # Another model's scores mean nothing here.
+    selection = stored["selection"] if current else stored["selection"] | {"min_score": None}
+    return Sample(selection, stored["by"], coded, current)
 
-# A rejected hit; or an anchor, or else a document and a number, followed by the word's offset.
-Reference = dict[str, Any] | list[Any]
+
+# A rejected hit names its sentence by a number, as people do. An update ties each one to the text
+# that it meant until then, and keeps these anchors in its manifest.
 
 
-def place_of(run: StoredRun, reference: Reference) -> Anchor:
-    if tied := run.manifest.get("anchors", {}).get(_key(reference)):
-        return Anchor(*tied)
-    if isinstance(reference, dict):
-        return Anchor(reference["document"], reference["sentence"])
-    return Anchor(*reference[0]) if isinstance(reference[0], list) else Anchor(*reference[:2])
+def _place_of(run: StoredRun, hit: dict[str, Any]) -> Anchor:
+    tied = run.manifest.get("anchors", {}).get(_key(hit))
+    return Anchor(*tied) if tied else Anchor(hit["document"], hit["sentence"])
 
 
 def tie_to_text(run: StoredRun) -> dict[str, Anchor]:
     """The anchors for the result that is about to replace this one."""
     tied = {key: Anchor(*value) for key, value in run.manifest.get("anchors", {}).items()}
     try:
-        places = {_key(reference): place_of(run, reference) for reference in _references(run)}
+        text = read_annotations(run.folder, run.manifest)["judgement"]
+        places = {
+            _key(hit): _place_of(run, hit) for hit in _sections(text, JUDGEMENT).get("hits", ())
+        }
     except MetaphorError:  # A slip in the file is for the next question to report.
         return tied
     loose = {key: place for key, place in places.items() if place.text is None}
@@ -126,16 +149,8 @@ def tie_to_text(run: StoredRun) -> dict[str, Anchor]:
     return tied
 
 
-def _references(run: StoredRun) -> Iterator[Reference]:
-    found = read_annotations(run.folder, run.manifest)
-    yield from _sections(found["judgement"], JUDGEMENT).get("hits", ())
-    judged = (sample["items"] for sample in found["samples"])
-    waiting = (key["items"].values() for key in sheet_keys(run.folder))
-    yield from (item["hit"] for item in chain(*judged, *waiting))
-
-
-def _key(reference: Reference) -> str:
-    return json.dumps(reference, sort_keys=True)
+def _key(hit: dict[str, Any]) -> str:
+    return json.dumps(hit, sort_keys=True)
 
 
 def _sections(text: str, file: str) -> dict[str, Any]:

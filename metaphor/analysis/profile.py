@@ -29,7 +29,7 @@ def profile(
     min_score: float | None = None,
 ) -> pa.Table:
     """With `by`, each source's row is followed by one for each group."""
-    tally = _pooled(expressions, selection)
+    tally = pooled(expressions, selection)
     kept = expressions.documents.where(selection.where)
     ranking = Ranking(expressions, tally.hits)
     score = ranking.variety * ~ranking.literal
@@ -59,7 +59,7 @@ def profile(
     return pa.Table.from_pylist(listed, pa.schema({"group": kind} | RANKED | _SHARES))
 
 
-def _pooled(expressions: Expressions, selection: Selection) -> Tally:
+def pooled(expressions: Expressions, selection: Selection) -> Tally:
     """The topic's hits under one target. The asker is told which nouns that takes in."""
     hits, words = expressions.select(selection), spelled(selection.target)
     if words == [ANY]:

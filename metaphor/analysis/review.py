@@ -11,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metaphor.analysis.anchors import Anchor, Position, locate
+from metaphor.analysis.codes import Outcome
 from metaphor.analysis.hits import Hits
 from metaphor.analysis.judgement import Decision, Judgement
 from metaphor.analysis.occurrences import occurrences_of
+from metaphor.analysis.refitted import refitted_scores
 from metaphor.analysis.sources import Sources
 from metaphor.analysis.targets import Targets
-from metaphor.arrays import Mask
+from metaphor.arrays import Ints, Mask
 from metaphor.counting.stored import Corpus
 
 Word = tuple[int, int]  # a sentence's place, and the offset of a word in it
@@ -36,10 +38,14 @@ class Review:
         """The sentences of rejections and decisions that the corpus does not have."""
         return sorted((a for a, at in self._positions.items() if not at), key=lambda a: a[:2])
 
-    def apply(self, hits: Hits) -> Hits:
-        """Adds `target` and `verdict`. A refused hit stays, to show how precise the tagger is."""
-        hits = self._decided(self.named(self._with_own_pairs(hits)))
-        return self.allowed(hits)
+    def apply(self, hits: Hits, cut: float) -> Hits:
+        """Adds `target`, and what the coders decided. A refused hit stays, to be seen and counted.
+
+        `verdict` is the share of coders who count a hit, or NaN; `status` and `comment` are text;
+        `by_pair` marks a verdict that comes from a decision on a pair, and `ruled` all its hits.
+        """
+        hits = self.named(self._with_own_pairs(hits))
+        return self.allowed(self._refitted(self._decided(hits, cut)))
 
     def named(self, hits: Hits) -> Hits:
         """Under the researcher's names for source domains, and with their own."""
@@ -107,31 +113,67 @@ class Review:
         hits = hits.take(kept).extended(found)
         return hits.with_columns(score=np.where(self.is_own_pair(hits), 1, hits["score"]))
 
-    def _decided(self, hits: Hits) -> Hits:
-        """Where several decisions are about one word, the last one holds."""
+    def _decided(self, hits: Hits, cut: float) -> Hits:
+        """A decision on a word overrules one on its pair, and adds a word that has no row."""
         decisions = [each for each in self._judgement.decisions if self._positions[each.place]]
-        verdicts: dict[int, float] = {}
-        changes: dict[str, dict[int, Any]] = defaultdict(dict)
-        added: dict[Word, int] = {}
+        rows, added = list[int](), list[tuple[int, ...]]()
         for decision, row in zip(decisions, self.rows_of(hits, decisions), strict=True):
-            if row is None and "predicate" in decision.changes:
-                word = _place(self._positions[decision.place]), decision.start
-                row = added.setdefault(word, len(hits) + len(added))
-            if row is not None:
-                verdicts[row] = decision.verdict
-                for column, value in decision.changes.items():
-                    changes[column][row] = (
-                        self._sources.shown(value) if column == "source" else value
-                    )
-        rows = [
-            {"document": place >> 32, "sentence": place & 0xFFFFFFFF, "predicate_start": start}
-            for place, start in added
-        ]
-        hits = hits.extended(Hits.of(pa.Table.from_pylist(rows)))
-        hits = hits.with_columns(verdict=np.full(len(hits), np.nan, np.float32))
-        for column, values in {**changes, "verdict": verdicts}.items():
+            rows.append(len(hits) + len(added) if row is None else row)
+            if row is None and (position := self._positions[decision.place]):
+                added.append((*position, decision.start))
+        columns = "document", "sentence", "predicate_start"
+        table = pa.Table.from_pylist([dict(zip(columns, row, strict=True)) for row in added])
+        hits = hits.extended(Hits.of(table))
+
+        outcomes = [*self._judgement.pair_decisions.values(), *(each.outcome for each in decisions)]
+        number = self._pair_numbers(hits, cut)
+        ruled, pairs = number >= 0, len(outcomes) - len(decisions)
+        number[rows] = pairs + np.arange(len(rows))
+        changes: dict[str, dict[int, Any]] = defaultdict(dict)
+        for row, decision in zip(rows, decisions, strict=True):
+            for column, value in decision.outcome.code.reading._asdict().items():
+                changes[column][row] = value
+        sources = list(map(self._source_of, outcomes))
+        moved = np.array([*(o.code.reading != o.code.proposed for o in outcomes), False])[number]
+        for row in np.flatnonzero(moved | (number >= pairs)).tolist():
+            changes["source"][row] = sources[number[row]]
+        for column, values in changes.items():
             hits = hits.changed(column, values)
-        return hits
+        for column in "status", "comment":
+            hits = hits.with_text(column, number, [*(getattr(o, column) for o in outcomes), ""])
+        verdict = np.array([*(outcome.share for outcome in outcomes), np.nan], np.float32)[number]
+        return hits.with_columns(verdict=verdict, ruled=ruled, by_pair=ruled & (number < pairs))
+
+    def _source_of(self, outcome: Outcome) -> str:
+        """A source that the coder left alone gives way to the researcher's own domains."""
+        reading, proposed = outcome.code.reading, outcome.code.proposed
+        own = (
+            proposed
+            and proposed.source == reading.source
+            and self._sources.own.get(reading.predicate)
+        )
+        return own or self._sources.shown(reading.source)
+
+    def _pair_numbers(self, hits: Hits, cut: float) -> Ints:
+        """Each hit's place among the decisions on pairs, or -1."""
+        number, pairs = np.full(len(hits), -1), self._judgement.pair_decisions
+        if pairs:
+            predicates, nouns = zip(*pairs, strict=True)
+            near = (
+                hits.has("predicate", predicates) & hits.has("noun", nouns) & (hits["score"] >= cut)
+            )
+            some, place = hits.take(near), {pair: at for at, pair in enumerate(pairs)}
+            found = zip(*(some.text(end).to_pylist() for end in ("predicate", "noun")), strict=True)
+            number[near] = [place.get(pair, -1) for pair in found]
+        return number
+
+    def _refitted(self, hits: Hits) -> Hits:
+        """A coded hit keeps the tagger's own score."""
+        if not (refit := self._judgement.refit):
+            return hits
+        terms = {self._sources.shown(name): term for name, term in refit["terms"]["source"].items()}
+        scores = refitted_scores(hits, refit | {"terms": refit["terms"] | {"source": terms}})
+        return hits.with_columns(score=np.where(np.isnan(hits["verdict"]), scores, hits["score"]))
 
 
 def _place(position: Position | None) -> int:

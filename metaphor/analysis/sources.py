@@ -24,7 +24,8 @@ class Sources:
         self.own = {
             word: self.shown(name) for name, words in judgement.sources.items() for word in words
         }
-        self.names = list(dict.fromkeys([*map(self.shown, DOMAINS), *self.own.values()]))
+        coded = map(self.shown, judgement.codes.sources)
+        self.names = list(dict.fromkeys([*map(self.shown, DOMAINS), *self.own.values(), *coded]))
 
     def shown(self, domain: str) -> str:
         return self._renamed.get(domain, domain)

@@ -44,7 +44,7 @@ class Tally:
             start = len(self._nouns)
             self._nouns += hits.nouns_of(target)
             self._rows[target] = slice(start, len(self._nouns))
-        if corrected := int((hits["stratum"] >= 0).sum()):
+        if corrected := int((hits["error"] > 0).sum()):
             expressions.note(f"Rates are corrected by judged samples, for {corrected:,} hits.")
 
     def mappings(
@@ -106,7 +106,7 @@ class Tally:
 
     @cached_property
     def _noun_row(self) -> Ints:
-        return self._rows_of(pa.array(self.hits.names["noun"], pa.string()))[self.hits["noun"]]
+        return self._rows_of(self.hits.names["noun"].array)[self.hits["noun"]]
 
     def _rows_of(self, nouns: pa.Array) -> Ints:
         rows = pc.index_in(nouns, pa.array(self._nouns, pa.string()))
@@ -123,7 +123,7 @@ class Tally:
             found.append((row, places["document"], np.ones_like(row)))
         # A hit is a mention too, even where the parser did not take its word for a noun.
         hits = expressions.reviewed
-        row = self._rows_of(pa.array(hits.names["noun"], pa.string()))[hits["noun"]]
+        row = self._rows_of(hits.names["noun"].array)[hits["noun"]]
         found.append((row, hits["document"], np.zeros_like(row)))
         row, document, count = summed(found, len(self.documents))
         return row, document, np.maximum(count, 1)

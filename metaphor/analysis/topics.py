@@ -87,9 +87,9 @@ class Topics:
         return hits
 
 
-def _mentions_of(corpus: Corpus, phrase: str) -> Hits:
-    """Where the text has a phrase, with any of its words inflected."""
-    lang, words = corpus.run.settings["lang"], []
+def inflected(phrase: str, lang: str) -> str:
+    """A pattern for Arrow that takes any of a phrase's words in other forms."""
+    words = []
     for word in phrase.split():
         stem = word[:-1]
         while not dictionary_form(word, lang).startswith(stem):
@@ -97,7 +97,11 @@ def _mentions_of(corpus: Corpus, phrase: str) -> Hits:
         long = len(stem) >= _SHORTEST_STEM
         ending = rf"\pL{{0,{len(word) - len(stem) + _ENDING - 1}}}" if long else "s?"
         words.append(re.escape(stem if long else word) + ending)
-    pattern, rows = r"[\s-]+".join(words), []
+    return r"[\s-]+".join(words)
+
+
+def _mentions_of(corpus: Corpus, phrase: str) -> Hits:
+    pattern, rows = inflected(phrase, corpus.run.settings["lang"]), []
     exact = re.compile(r"\b" + pattern.replace(r"\pL", r"\w") + r"\b", re.IGNORECASE)
     for part in corpus.parts():
         table = part.sentences()

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from metaphor.analysis import statistics
-from metaphor.analysis.comparison import FEWEST_HITS, TEST, UNITS, testable, tested
+from metaphor.analysis.comparison import FEWEST_HITS, TEST, UNITS, most_used, testable, tested
 from metaphor.analysis.design import Design
 from metaphor.analysis.evidence import EVIDENCE
 from metaphor.analysis.expressions import Expressions, Selection
@@ -97,7 +97,9 @@ class Timeline:
         kind = pa.array(self.periods.names).type
         return pa.Table.from_pylist(rows, pa.schema({"period": kind} | _SERIES))
 
-    def movers(self, every: bool = False, top: int | None = None) -> pa.Table:
+    def movers(
+        self, every: bool = False, top: int | None = None, commonest: int | None = None
+    ) -> pa.Table:
         """What rises and falls, the surest change first; with `every`, significant or not."""
         tally, design, time = self.tally, self._design, self.periods.time
         if len(np.unique(design.group)) < 2:
@@ -106,7 +108,7 @@ class Timeline:
         mappings = [
             m._replace(hits=m.hits[dated[m.hits]]) for m in testable(tally, self._selection)
         ]
-        mappings = [mapping for mapping in mappings if len(mapping.hits) >= FEWEST_HITS]
+        mappings = most_used([m for m in mappings if len(m.hits) >= FEWEST_HITS], commonest)
         p = np.array(
             [statistics.trend_p_value(design.cells(tally, m, self._per), time) for m in mappings]
         )

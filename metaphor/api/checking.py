@@ -5,7 +5,7 @@ from typing import Any
 
 from metaphor.analysis.expressions import Selection
 from metaphor.analysis.lookup import Words
-from metaphor.api.conversion import Paths, several
+from metaphor.api.conversion import Paths, check_top, several
 from metaphor.api.opened import Opened, Rows
 from metaphor.store.paths import PathLike
 
@@ -36,15 +36,59 @@ class Checking(Opened[Rows]):
         return write_sheet(self._methods, out, several(sources), several(methods or ()), top)
 
     def expression_sheet(
-        self, out: PathLike, *, by: str | None = None, top: int | None = None, **selection: Any
+        self,
+        out: PathLike,
+        *,
+        by: str | None = None,
+        top: int | None = None,
+        sample: str | None = None,
+        coder: str = "",
+        **selection: Any,
     ) -> int:
-        """Write a blind sample of tagged expressions, `top` of each group, for `judge`."""
-        from metaphor.evaluation.sampling import write_sample
+        """Write a blind sample of tagged expressions, `top` of each group, for `judge`.
 
-        return write_sample(self.expressions, out, Selection(**selection), by, top)
+        `sample` names one that was drawn before. With a `coder`, it holds their decisions so far.
+        """
+        from metaphor.evaluation.coding import Coding
+        from metaphor.evaluation.coding_sheets import sheet_rows
+        from metaphor.evaluation.sampling import draw_sample, sample_named
+        from metaphor.evaluation.sheets import blank_sheet_url, write_rows
 
-    def judge(self, sheets: Paths) -> Rows:
-        """Precision and Cohen's kappa from filled sheets."""
+        check_top(top)
+        url, expressions = blank_sheet_url(out), self.expressions
+        asked = Coding(expressions), Selection(**selection), by, top
+        drawn = sample_named(expressions, sample) if sample else draw_sample(*asked)
+        return write_rows(url, sheet_rows(expressions, drawn, coder))
+
+    def judge(self, sheets: Paths = (), *, coder: str = "") -> Rows:
+        """Precision and Cohen's kappa from filled sheets, whose decisions on hits are stored.
+
+        Without sheets: the tagger's precision and recall, and the agreement of all coders.
+        """
         from metaphor.evaluation.judging import read_sheets
+        from metaphor.evaluation.quality import quality
 
-        return self._give(read_sheets(self.expressions, several(sheets)))
+        if files := several(sheets):
+            return self._give(read_sheets(self.expressions, files, coder))
+        return self._give(quality(self.expressions))
+
+    def decisions(self) -> Rows:
+        """Every coder's decision on every word and pair, and the settlements."""
+        from metaphor.evaluation.decision_table import decision_table
+
+        return self._give(decision_table(self.expressions))
+
+    def drop(self, name: str) -> None:
+        """Take back a sample, or all that a coder decided."""
+        from metaphor.evaluation.sampling import drop
+
+        self._note(drop(self.expressions, name))
+
+    def refit(self, use: bool | None = None) -> Rows:
+        """What a refit on the coded hits gains, by cross-validation.
+
+        With `use=True` it scores the uncoded hits from now on, until `use=False`.
+        """
+        from metaphor.evaluation.refit import ask_for_refit
+
+        return self._give(ask_for_refit(self.expressions, use))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
@@ -29,14 +30,39 @@ class Answers(Asking[Rows], Research[Rows], Checking[Rows]):
         self,
         out: PathLike | None = None,
         *,
-        sentences: bool = True,
+        sentences: bool | None = None,
         by: str | Sequence[str] = (),
         unit: str | None = None,
     ) -> str:
-        """Write report.html, or another file, and return where it lies."""
+        """Write report.html, or another file, and return where it lies.
+
+        Once left out, `sentences` stay out until they are asked for.
+        """
         from metaphor.pipeline.reporting import write_report
 
         return write_report(self.stored, out, sentences, several(by), unit)
+
+    def explore(
+        self,
+        *,
+        browser: bool = True,
+        port: int | None = None,
+        coder: str = "",
+        unit: str | None = None,
+    ) -> None:
+        """Serve the run to a browser on this machine, to read and to code, until Ctrl-C."""
+        import webbrowser
+
+        from metaphor.pipeline.exploring import server_for
+
+        server = server_for(self.stored, port, coder, unit)
+        print(server.address, flush=True)
+        self._note(
+            "Open this address. Decisions are saved as you make them. Ctrl-C stops the server."
+        )
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+        server.run()
 
     def status(self) -> Rows:
         """One row: the state of the run's folder, and what its last update changed."""

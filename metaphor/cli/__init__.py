@@ -9,7 +9,7 @@ from metaphor.runtime.startup import NoPandas, start_lightly
 from metaphor.store.paths import shown
 
 _QUESTIONS = {"targets", "sources", "examples", "concepts", "mappings", "table", "status"}
-_QUESTIONS |= {"compare", "trends", "features", "report"}
+_QUESTIONS |= {"compare", "trends", "features", "report", "explore"}
 _TRY_AGAIN = 75  # EX_TEMPFAIL
 
 

@@ -24,6 +24,7 @@ for panel, commands in {
         building.install,
     ),
     "Ask it": (
+        asking.explore,
         asking.report,
         asking.mappings,
         asking.targets,
@@ -34,7 +35,7 @@ for panel, commands in {
         asking.table,
     ),
     "Compare and count": (research.tag, research.compare, research.trends, research.features),
-    "Check it": (checking.evaluate, checking.judge, clusterers.clusterers),
+    "Check it": (checking.evaluate, checking.judge, checking.refit, clusterers.clusterers),
     "Keep it": (
         keeping.status,
         keeping.snapshot,

@@ -186,12 +186,31 @@ def report(
         str | None, typer.Option(metavar="FILE", help="By default RUN/report.html.")
     ] = None,
     sentences: Annotated[
-        bool, typer.Option(help="Leave them out if the corpus's licence forbids passing them on.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            "--sentences/--no-sentences",
+            help="Leave them out if the corpus's licence forbids passing them on. They stay out.",
+        ),
+    ] = None,
     by: Annotated[
         list[str] | None, typer.Option(metavar="FIELD", help="Groups to compare. Repeatable.")
     ] = None,
     unit: Unit = None,
 ) -> None:
-    """One web page to explore and to send on. It works offline."""
+    """One web page to read and to send on. It works offline."""
     note(f"Wrote {opened(run).report(out, sentences=sentences, by=by or [], unit=unit)}")
+
+
+def explore(
+    run: RunArgument,
+    browser: Annotated[bool, typer.Option(help="Open it, or only print its address.")] = True,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8437, or else a free one.")
+    ] = None,
+    coder: Annotated[
+        str, typer.Option(metavar="NAME", help="For this coder alone, who sees no one else's work.")
+    ] = "",
+    unit: Unit = None,
+) -> None:
+    """Read and code the run in your browser."""
+    opened(run).explore(browser=browser, port=port, coder=coder, unit=unit)

@@ -1,24 +1,27 @@
 """Blind judging: a shuffled sheet that hides the methods, and what the filled sheets say."""
 
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from metaphor.analysis.codes import REJECTED
 from metaphor.analysis.expressions import Expressions
 from metaphor.analysis.lookup import spelled
 from metaphor.analysis.mappings import strongest
 from metaphor.analysis.methods import METHODS, Methods
 from metaphor.errors import MetaphorError
-from metaphor.evaluation import sampling
+from metaphor.evaluation.coding_sheets import read_coded
 from metaphor.evaluation.recall import CONCEPTS, NOUNS_PER_CONCEPT
+from metaphor.evaluation.sampling import PREFIX
 from metaphor.evaluation.sheets import (
     Verdicts,
     blank_sheet_url,
     precision_rows,
-    read_verdicts,
-    write_blank_sheet,
+    read_filled,
+    write_rows,
 )
 from metaphor.store import paths
 from metaphor.store.folder import RunFolder
@@ -57,7 +60,9 @@ def write_sheet(
     if not items:
         raise MetaphorError("There are no mappings to judge.")
     write_json(asked.expressions.run.folder / f"judging/{paths.digest(sorted(key))}.json", key)
-    return write_blank_sheet(url, list(items.values()), asked.expressions.run.settings["seed"])
+    sheet = [items[item] | {"accept": ""} for item in sorted(items)]
+    random.Random(asked.expressions.run.settings["seed"]).shuffle(sheet)
+    return write_rows(url, sheet)
 
 
 def _asked(
@@ -75,11 +80,19 @@ def _asked(
     return rows
 
 
-def read_sheets(expressions: Expressions, sheets: Sequence[paths.PathLike]) -> pa.Table:
+def read_sheets(
+    expressions: Expressions, files: Sequence[paths.PathLike], coder: str = ""
+) -> pa.Table:
     """Each method's precision by each judge and on average, and the judges' agreement."""
-    verdicts = read_verdicts(sheets)
-    if all(item.startswith(sampling.PREFIX) for given in verdicts.values() for item in given):
-        return sampling.read_sample(expressions, verdicts)
+    sheets = list(map(read_filled, files))
+    if any(row.cells["item"].lower().startswith(PREFIX) for sheet in sheets for row in sheet.rows):
+        return read_coded(expressions, sheets, coder)
+    verdicts = {
+        sheet.name: {
+            row.cells["item"].lower(): row.verdict != REJECTED for row in sheet.rows if row.verdict
+        }
+        for sheet in sheets
+    }
     methods_of = _key(expressions.run.folder, verdicts)
     sets = {
         method: [item for item, methods in methods_of.items() if method in (*methods, "all")]

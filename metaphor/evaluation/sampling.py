@@ -1,105 +1,113 @@
-"""Blind judging of tagged expressions, sampled by group. The verdicts then correct the rates."""
+"""Random samples of hits. Once coded, a sample corrects the rates of the hits that are not."""
 
-import json
-from collections import defaultdict
 from dataclasses import asdict, replace
-from itertools import chain
-from statistics import fmean
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from metaphor.analysis.anchors import anchor
-from metaphor.analysis.concordance import sentences
+from metaphor.analysis.codes import Codes, sentence_of
 from metaphor.analysis.documents import conditions
 from metaphor.analysis.expressions import Expressions, Selection
+from metaphor.analysis.judgement import scoring_of
 from metaphor.analysis.lookup import spelled
-from metaphor.analysis.units import known
+from metaphor.analysis.units import groups_of
 from metaphor.errors import MetaphorError
-from metaphor.evaluation.sheets import Verdicts, blank_sheet_url, precision_rows, write_blank_sheet
+from metaphor.evaluation.coding import Coding, reading_of
 from metaphor.store import paths
-from metaphor.store.annotations import VERDICTS, sheet_keys
-from metaphor.store.folder import RunFolder
-from metaphor.store.receipts import read_json, write_json
+from metaphor.store.decisions import Entry, add_change, read_changes
+from metaphor.store.reader import StoredRun
 
-PREFIX = "e"
-_OF_A_GROUP, _IN_ALL = 30, 100
+PREFIX = "e"  # of an item: a letter first, or a spreadsheet may see a number
+_OF_A_GROUP, _IN_ALL, _MOST = 30, 100, 20_000
 
 
-def write_sample(
-    expressions: Expressions,
-    out: paths.PathLike,
-    selection: Selection,
-    by: str | None = None,
-    size: int | None = None,
-) -> int:
-    """`size` expressions of each group, drawn at random. The sheet does not show the groups."""
-    url, run, documents = blank_sheet_url(out), expressions.run, expressions.documents
+def draw_sample(
+    coding: Coding, selection: Selection, by: str | None = None, size: int | None = None
+) -> Entry:
+    """`size` hits of each group, whatever coders have made of them, in a random order.
+
+    The same request gives the same sample, so every coder gets it. A larger one takes it in.
+    """
+    expressions = coding.expressions
+    run, kept = expressions.run, expressions.documents.where(selection.where)
+    check_writable(run)
     hits = expressions.select(selection).in_text_order()
-    codes, values = documents.codes(by) if by else (np.zeros(len(documents), np.int64), ["all"])
-    group = known(expressions, codes, documents.where(selection.where), by or "")[hits["document"]]
-    order = np.random.default_rng(run.settings["seed"]).permutation(len(group))
-    size = size or (_OF_A_GROUP if by else _IN_ALL)
+    group, values = groups_of(expressions, by, kept) if by else (kept - 1, ["all"])
+    group, random = group[hits["document"]], np.random.default_rng(run.settings["seed"])
+    order, size = random.permutation(len(group)), size or (_OF_A_GROUP if by else _IN_ALL)
     drawn = [order[group[order] == code][:size] for code in np.unique(group[group >= 0])]
     if not drawn:
         raise MetaphorError("No tagged expression fits, so there is nothing to judge.")
-    rows = np.concatenate(drawn)
-    hits = hits.take(rows)
+    if len(rows := random.permutation(np.concatenate(drawn))) > _MOST:
+        raise MetaphorError(f"That is {len(rows):,} hits. A sample takes at most {_MOST:,}.")
 
-    words = {
-        end: spelled(given) if (given := getattr(selection, end)) else []
-        for end in ("source", "target")
+    ends = {
+        end: spelled(w) if (w := getattr(selection, end)) else [] for end in ("source", "target")
     }
-    scope = {
-        "selection": asdict(replace(selection, where=conditions(selection.where))) | words,
-        "by": by,
-        "model": run.counters("expressions")["model"],
+    scope: Entry = {
+        "selection": asdict(replace(selection, where=conditions(selection.where))) | ends,
+        "by": by and expressions.documents.field(by),
+        "scoring": scoring_of(run, expressions.judgement.refit),
     }
-    sheet, items = [], {}
-    sources, examples = hits.text("source").to_pylist(), sentences(expressions.corpus, hits)[1]
-    positions = list(zip(hits["document"].tolist(), hits["sentence"].tolist(), strict=True))
-    keys = zip(anchor(expressions.corpus, positions), hits["predicate_start"].tolist(), strict=True)
-    for at, key in enumerate(keys):
-        item = PREFIX + paths.digest(scope, key, sources[at])[:10]
-        items[item] = {"hit": key, "group": str(values[group[rows[at]]])}
-        sheet.append({"item": item, "source": sources[at], "example": examples[at]})
-    name = paths.digest(sorted(items))
-    write_json(run.folder / f"judging/sample-{name}.json", scope | {"items": items})
-    return write_blank_sheet(url, sheet, run.settings["seed"])
+    positions = list(zip(*(hits[c][rows].tolist() for c in ("document", "sentence")), strict=True))
+    items: list[Entry] = [
+        {
+            "place": place,
+            "start": int(hits["predicate_start"][row]),
+            "proposed": coding.stored_form(reading_of(hits, row)),
+            "group": str(values[group[row]]),
+        }
+        for row, place in zip(rows, anchor(expressions.corpus, positions), strict=True)
+    ]
+    for item in items:
+        item["item"] = PREFIX + paths.digest(scope, sentence_of(item["place"]), item["start"])[:10]
+    counts = np.bincount(group + 1, minlength=len(values) + 1)[1:].tolist()
+    sample: Entry = scope | {
+        "kind": "sample",
+        "name": "s" + paths.digest(sorted(item["item"] for item in items))[:5],
+        "sizes": dict(zip(map(str, values), counts, strict=True)),
+        "items": items,
+    }
+    if known := Codes(read_changes(run.folder)).samples.get(sample["name"]):
+        return known
+    add_change(run.folder, "", [sample])
+    return sample
 
 
-def read_sample(expressions: Expressions, verdicts: Verdicts) -> pa.Table:
-    """Precision by group. The verdicts are kept in the run folder."""
-    folder, asked = expressions.run.folder, {item for given in verdicts.values() for item in given}
-    if not (fitting := [key for key in sheet_keys(folder) if asked <= key["items"].keys()]):
+def sample_named(expressions: Expressions, name: str) -> Entry:
+    samples = expressions.judgement.codes.samples
+    if name.lower() not in samples:
         raise MetaphorError(
-            f"{', '.join(verdicts)}: these items are not those of one sheet written for {folder}."
+            f"This run has no sample '{name}'. It has: {', '.join(samples) or 'none'}."
         )
-    sample = min(fitting, key=lambda key: len(key["items"]))
-    by_group: dict[str, list[str]] = defaultdict(list)
-    for item, facts in sample["items"].items():
-        by_group[facts["group"]].append(item)
-    judges = _keep_verdicts(folder, sample, verdicts)
-    expressions.note(f"Every answer now follows the verdicts of: {', '.join(judges)}.")
-    return precision_rows("group", {**by_group, "all": list(sample["items"])}, verdicts)
+    return samples[name.lower()]
 
 
-def _keep_verdicts(folder: RunFolder, sample: dict[str, Any], verdicts: Verdicts) -> list[str]:
-    """Sheets add up. One that was read before, under the same name, has its verdicts replaced."""
-    scope = {key: sample[key] for key in sample if key != "items"}
-    url = folder / f"{VERDICTS}/{paths.digest(scope)}.json"
-    sheets = (read_json(url) or {}).get("sheets", {})
-    names = [sheet.rpartition("/")[2] for sheet in verdicts]
-    for number, (name, given) in enumerate(zip(names, verdicts.values(), strict=True)):
-        sheets[f"{name} ({number + 1})" if name in names[:number] else name] = [
-            [sample["items"][item]["hit"], accepted]
-            for item, accepted in given.items()
-            if accepted is not None
-        ]
-    by_hit = defaultdict(list)
-    for hit, accepted in chain(*sheets.values()):
-        by_hit[json.dumps(hit)].append(accepted)
-    items = [{"hit": json.loads(hit), "accepted": fmean(given)} for hit, given in by_hit.items()]
-    paths.replace_bytes(url, json.dumps(scope | {"sheets": sheets, "items": items}).encode())
-    return list(sheets)
+def drop(expressions: Expressions, name: str) -> str:
+    """Takes back a sample, whose hits stay coded; or else all that a coder decided. Says which."""
+    check_writable(expressions.run)
+    folder, codes = expressions.run.folder, expressions.judgement.codes
+    if name.lower() in codes.samples:
+        add_change(folder, "", [{"kind": "sample", "name": name.lower(), "items": []}])
+        return f"The sample {name} no longer corrects any rate. The decisions on its hits stay."
+    if (coder := codes.coder(name)) not in codes.coders:
+        known = ", ".join([*codes.coders, *codes.samples]) or "none"
+        raise MetaphorError(f"'{name}' is neither a coder nor a sample. This run has: {known}.")
+    own = [change["id"] for change in read_changes(folder) if codes.coder(change["coder"]) == coder]
+    add_change(folder, "", [{"kind": "undo", "change": change} for change in own])
+    return f"The decisions of {coder} no longer count."
+
+
+def check_writable(run: StoredRun) -> None:
+    if name := run.manifest.get("snapshot"):
+        raise MetaphorError(
+            f"The snapshot '{name}' keeps its decisions as they were. Code in {run.folder} itself."
+        )
+
+
+def described(sample: Entry) -> str:
+    asked = sample["selection"]
+    ends = [f"{end} {', '.join(asked[end])}" for end in ("source", "target") if asked[end]]
+    least = [f"score from {asked['min_score']}"] if asked["min_score"] else []
+    scope = "; ".join([*ends, *asked["where"], *least]) or "all hits"
+    return scope + (f", by {sample['by']}" if sample["by"] else "")

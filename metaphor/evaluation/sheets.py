@@ -1,23 +1,39 @@
 """Sheets for judges: blank ones, filled ones, and the precision that they show."""
 
-import random
-from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from metaphor.analysis.codes import ACCEPTED, BORDERLINE, REJECTED
 from metaphor.corpus.sheets import read_columns_named
 from metaphor.errors import MetaphorError
+from metaphor.evaluation.agreement import cohens_kappa
 from metaphor.store import paths
 from metaphor.store.export import csv_lines
 
-# By judge and item; None where a row was left blank.
-Verdicts = dict[str, dict[str, bool | None]]
+Verdicts = dict[str, dict[str, bool]]  # by judge and item
 
-_YES = {"1", "1.0", "y", "yes", "true", "x", "ja", "sí", "si", "да", "wahr"}
-_NO = {"0", "0.0", "n", "no", "false", "nein", "нет", "falsch"}
+_SPELLINGS = {
+    ACCEPTED: "1 1.0 1,0 y yes true x ja sí si да wahr accept",
+    REJECTED: "0 0.0 0,0 n no false nein нет falsch reject",
+    BORDERLINE: "? b 0.5 0,5",
+}
+_VERDICTS = {
+    word: verdict for verdict, text in _SPELLINGS.items() for word in (verdict, *text.split())
+}
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    verdict: str | None
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[Row]
 
 
 def blank_sheet_url(out: paths.PathLike) -> str:
@@ -29,17 +45,26 @@ def blank_sheet_url(out: paths.PathLike) -> str:
     return url
 
 
-def write_blank_sheet(url: str, rows: list[dict[str, Any]], seed: int) -> int:
-    sheet = [row | {"accept": ""} for row in sorted(rows, key=lambda row: row["item"])]
-    random.Random(seed).shuffle(sheet)
+def write_rows(url: str, rows: list[dict[str, Any]]) -> int:
     separator = "\t" if url.lower().endswith(".tsv") else ","
-    text = "".join(csv_lines([pa.Table.from_pylist(sheet)], separator))
+    text = "".join(csv_lines([pa.Table.from_pylist(rows)], separator))
     paths.write_bytes(url, text.encode("utf-8-sig"))  # The mark tells Excel that it is UTF-8.
-    return len(sheet)
+    return len(rows)
 
 
-def read_verdicts(sheets: Sequence[paths.PathLike]) -> Verdicts:
-    return {paths.shown(str(sheet)): _verdicts(sheet) for sheet in sheets}
+def read_filled(path: paths.PathLike) -> Sheet:
+    sheet, rows = read_columns_named(path, ["item", "accept"]), []
+    for line, values in zip(sheet.lines, sheet.rows, strict=True):
+        cells = dict(zip(sheet.keys, values, strict=True))
+        if (cell := cells["accept"].lower()) and cell not in _VERDICTS:
+            raise MetaphorError(
+                f"{sheet.name}, line {line}: write 1 or 0 under accept, or ? for a borderline "
+                f"case, not '{cells['accept']}'."
+            )
+        rows.append(Row(line, cells, _VERDICTS.get(cell)))
+    if not any(row.verdict for row in rows):
+        raise MetaphorError(f"{sheet.name} has nothing under accept. Write 1 or 0 in each row.")
+    return Sheet(paths.shown(str(path)), rows)
 
 
 def precision_rows(column: str, sets: dict[str, list[str]], verdicts: Verdicts) -> pa.Table:
@@ -69,29 +94,3 @@ def _precision(judge: str, verdicts: list[bool], items: int, kappa: float | None
         "precision": round(fmean(verdicts), 3) if verdicts else None,
         "kappa": kappa,
     }
-
-
-def cohens_kappa(first: dict[str, bool], second: dict[str, bool]) -> float | None:
-    """Over the items that both judged; None where chance alone would give full agreement."""
-    shared = first.keys() & second.keys()
-    if not shared:
-        return None
-    one, other = fmean(first[item] for item in shared), fmean(second[item] for item in shared)
-    chance = one * other + (1 - one) * (1 - other)
-    observed = fmean(first[item] == second[item] for item in shared)
-    return (observed - chance) / (1 - chance) if chance < 1 else None
-
-
-def _verdicts(path: paths.PathLike) -> dict[str, bool | None]:
-    sheet, verdicts = read_columns_named(path, ["item", "accept"]), {}
-    for item, cell, line in zip(
-        sheet.column("item"), sheet.column("accept"), sheet.lines, strict=True
-    ):
-        if cell and cell.lower() not in _YES | _NO:
-            raise MetaphorError(
-                f"{sheet.name}, line {line}: write 1 or 0 under accept, not '{cell}'."
-            )
-        verdicts[item.lower()] = cell.lower() in _YES if cell else None
-    if all(verdict is None for verdict in verdicts.values()):
-        raise MetaphorError(f"{sheet.name} has nothing under accept. Write 1 or 0 in each row.")
-    return verdicts

@@ -22,9 +22,10 @@ from metaphor.errors import MetaphorError
 from metaphor.pipeline import rerun
 from metaphor.pipeline.frozen import frozen_run, keep_concepts
 from metaphor.pipeline.listing import check_still_readable, known_kinds, record_listing
+from metaphor.pipeline.migration import keep_verdicts
 from metaphor.pipeline.modelling import check_memory, find_concepts, group_targets, list_mappings
 from metaphor.pipeline.reading import parse_counters, read_corpus
-from metaphor.pipeline.reporting import refresh_report
+from metaphor.pipeline.reporting import leave_sentences_out, refresh_report
 from metaphor.pipeline.summary import Outcome
 from metaphor.pipeline.update import Update
 from metaphor.runtime.machine import cores
@@ -100,6 +101,8 @@ def run(
         if not exists:
             folder.claim()
             note = stack.enter_context(announced(folder))
+        if previous:
+            keep_verdicts(previous, say)
         if previous and (until == "mappings" or "mappings" not in previous.tables):
             rerun.keep_if_dropping(previous, arguments, inputs.files, settings, say)
 
@@ -134,8 +137,10 @@ def run(
             result = update.publish()
             tidy(folder, note)
         report = None
+        if not settings.report.sentences:
+            leave_sentences_out(result)
         if until == "mappings" and settings.report.write:
-            report = refresh_report(result, settings.report.sentences)
+            report = refresh_report(result)
     seconds = time.perf_counter() - started
     return Outcome(
         result, update.built, seconds, update.changed, bool(waiting and update.changed), report

@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from metaphor.counting.stored import Corpus
 from metaphor.errors import MetaphorError
+from metaphor.pipeline.former_verdicts import has_former_verdicts, with_former_verdicts
 from metaphor.store import paths, receipts
 from metaphor.store.folder import FORMAT, Manifest, RunFolder, files_of
 from metaphor.store.parquet import write_table
@@ -58,11 +59,21 @@ def upgraded(run: StoredRun, note: Note) -> StoredRun:
         folder = run.folder if _is_writable(run.folder) else _ReadOnly(run)
         made = _upgrade(StoredRun(folder, deepcopy(run.manifest)), key, note)
         receipts.write_json(folder / receipt, made)
-    manifest = run.manifest | made | {"format": FORMAT}
-    if (name := manifest.get("snapshot")) and folder is run.folder and _is_writable(folder):
+    manifest: Manifest = run.manifest | made | {"format": FORMAT}
+    writable = folder is run.folder and _is_writable(folder)
+    if "expressions" in manifest["stages"]:
+        manifest = with_former_verdicts(StoredRun(folder, manifest), writable).manifest
+    if (name := manifest.get("snapshot")) and writable:
         # Only so are the new files never tidied away, and the snapshot keeps its numbers.
         paths.replace_bytes(folder / f"snapshots/{name}.json", json.dumps(manifest).encode())
     return StoredRun(folder, manifest)
+
+
+def keep_verdicts(previous: StoredRun, note: Note) -> None:
+    """Before an update, while their sentences still have the numbers that they name."""
+    old = previous.manifest["format"] < FORMAT and has_former_verdicts(previous.folder)
+    if old and not previous.folder.missing(files_of(previous.manifest)):
+        upgraded(previous, note)
 
 
 def _is_writable(folder: RunFolder) -> bool:

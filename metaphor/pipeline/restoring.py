@@ -31,7 +31,7 @@ def restore(path: paths.PathLike, name: str | None = None) -> StoredRun:
         manifest["changes"] = changes_between(current, StoredRun(folder, manifest)) | {"stages": []}
         restored = StoredRun(folder, folder.publish(manifest))
     if "mappings" in restored.tables and paths.is_file(folder / "report.html"):
-        refresh_report(restored, True)
+        refresh_report(restored)
     return restored
 
 

@@ -32,7 +32,7 @@ def _figure(result: pd.DataFrame, rows: list[dict[str, Any]]) -> figures.Figure:
     if key := next((key for key in ("ratio", "change") if {key, "low"} <= columns), None):
         labels = [f"{row['group']}: {_name(row)}" if "group" in row else _name(row) for row in top]
         values, low, high = ([row[name] for row in top] for name in (key, "low", "high"))
-        return figures.intervals(labels, {"": (values, low, high)}, key, ratio=True)
+        return figures.factors(labels, values, low, high, unit=key)
     if {"source", "target", "marked"} <= columns:
         counts = result.value_counts(["source", "target"])[:_LINKS]
         return figures.flow([(source, target, int(n)) for (source, target), n in counts.items()])

@@ -111,13 +111,10 @@ def test_a_judged_sample_takes_a_literal_peak_out_of_the_rates(debates, judged, 
     options = [word for key, value in asked.items() for word in (f"--{key}", value)]
     assert command("judge", judged.folder, *options, "--top", 60, "--out", sheet)[0] == 0
     rows = pd.read_csv(sheet)
-    assert list(rows) == ["item", "source", "example", "accept"] and len(rows) == 120
+    assert len(rows) == 120 and not rows.isin(["Red", "Blue"]).any(axis=None)
 
-    (key,) = (judged.folder / "judging").glob("sample-*")
-    red = (
-        rows["item"].map(lambda item: pd.read_json(key, typ="series")["items"][item]["group"])
-        == "Red"
-    )
+    (sample,) = run.expressions.judgement.codes.samples.values()
+    red = rows["item"].isin([item["item"] for item in sample["items"] if item["group"] == "Red"])
     rows["accept"] = (~red | (red.cumsum() % 3 == 0)).astype(int)
     rows.to_csv(sheet, index=False, sep=";")
     precision = run.judge(sheet).set_index("group").precision

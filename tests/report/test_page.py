@@ -1,174 +1,195 @@
-import base64
-import gzip
-import json
-import re
-from pathlib import Path
+"""The page in Chromium: as a file, and against the real server."""
 
 import pytest
 from lxml import etree
+from playwright.sync_api import expect
 
-import metaphor
-from tests.planted import csv_rows, generate
+from tests.planted import csv_rows
 from tests.support.browser import download
-from tests.support.corpora import write
+from tests.support.coding import Study, archive_corpus
+
+TABS = "findings topics sources trends groups concepts sentences methods".split()
+MAPPING = "mapping?source=fire&target=hatred"
 
 
-def visit(page, folder, route="", file="report.html"):
-    page.goto(f"{(folder / file).as_uri()}#/{route}")
-    page.locator(f"main[data-route='#/{route}']").wait_for()
+def visit(page, address, route="findings"):
+    page.goto(f"{address}#/{route}")
+    page.locator(f"main[data-route='{route}']").wait_for()
+
+
+def turn_to(page, route):
+    visit(page, page.url.partition("#")[0], route)
 
 
 def part(page, title):
     return page.locator("section").filter(has=page.get_by_role("heading", name=title, exact=True))
 
 
-def saved_rows(page, title):
-    return csv_rows(download(page, part(page, title).get_by_role("button", name="as CSV")))
+def heading(page, text):
+    expect(page.locator("h1")).to_have_text(text)
 
 
-def contents(file):
-    """All that the file says: its plain text, and its packed views."""
-    text = Path(file).read_text("utf-8")
-    shelves = re.findall(r'class="shelf">(.*?)</script>', text)
-    views = [gzip.decompress(base64.b64decode(shelf)).decode() for shelf in shelves]
-    return re.search(r'id="index">(.*?)</script>', text)[1], *views
+def start_coding(page, name, route):
+    turn_to(page, route)
+    page.get_by_label("Your name").fill(name)
+    page.keyboard.press("Enter")
+    page.locator(".passage").wait_for()
 
 
-def test_it_opens_on_the_findings_and_one_opens_into_its_concordance(page, planted):
-    visit(page, planted.folder)
-    first = planted.run.mappings().iloc[0]
-    assert page.locator(".lead").inner_text().startswith("40 documents of 26,")
-    assert page.locator("h3").all_inner_texts() == list(planted.run.mappings().name)
-    page.get_by_role("link", name=first["name"]).click()
-    rows = saved_rows(page, "Concordance")
-    assert len(rows) == min(100, first["count"])
-    for row in rows:
-        sentence = planted.corpus.sentences[row["document"]][int(row["number"]) - 1]
-        assert row["sentence"].replace("**", "") == sentence
-    assert {w.lower() for w in page.locator("mark.target").all_inner_texts()} <= set(first.nouns)
-    assert {w.lower() for w in page.locator("mark.source").all_inner_texts()} <= set(
-        first.predicates
-    )
-    assert sum(int(row["hits"]) for row in saved_rows(page, "Nouns")) == first["count"]
+def saved(page):
+    expect(page.locator("#saved")).to_have_text("Saved")
 
 
-def test_the_keyboard_alone_finds_a_word_and_its_sentences(page, debates):
-    visit(page, debates.folder)
+@pytest.fixture
+def report(archive):
+    return (archive.folder / "report.html").as_uri()
+
+
+def test_a_report_leads_from_a_search_to_exactly_the_sentences_of_a_number(page, report):
+    visit(page, report)
     for key in "Tab", "Tab":
         page.keyboard.press(key)
-    page.keyboard.type("Hatred\n")
-    part(page, "As a target").wait_for()
-    for _ in range(10):
-        if page.evaluate("document.activeElement.textContent") != "HATRED AS FIRE":
-            page.keyboard.press("Tab")
+    page.keyboard.type("MIGRANT\n")
+    heading(page, "migrant")
+    part(page, "By party").get_by_role("row", name="Blue").get_by_role("link").click()
+    heading(page, "MIGRANT as WATER · party=Blue")
+    rows = csv_rows(download(page, page.get_by_role("button", name="as CSV")))
+    assert len(rows) == 12 and all(
+        "Blue" in row["place"] and "**wave**" in row["sentence"] for row in rows
+    )
+    page.get_by_role("combobox").fill("migrnat")
     page.keyboard.press("Enter")
-    part(page, "Concordance").wait_for()
-    assert page.url.endswith("#/mapping/fire/hatred")
-    assert f"{debates.total('hatred')} tagged expressions" in page.locator(".lead").inner_text()
+    expect(page.locator(".lead")).to_contain_text("Did you mean migrant")
+
+
+def test_a_point_leads_to_its_sentences_and_back_returns_to_the_place(served_page, archive, serve):
+    page = served_page
+    visit(page, serve(archive.folder), "topics")
+    turn_to(page, MAPPING)
+    part(page, "Over time").get_by_text("As a table").click()
+    point = part(page, "Over time").locator(".point").nth(3)
+    point.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    point.click(force=True)
+    heading(page, "HATRED as FIRE · year=2003")
+    assert page.locator(".lines li").count() == len(
+        archive.run.tag(source="fire", target="hatred", where="year=2003", concept=True)
+    )
+    page.locator(".lines small a").first.click()
+    expect(page.locator(".here mark.source")).to_have_count(1)
     page.go_back()
-    page.get_by_role("combobox").fill("ignite")
+    heading(page, "HATRED as FIRE · year=2003")
+    page.go_back()
+    page.locator(f"main[data-route='{MAPPING}'] details[open]").wait_for()
+    assert page.evaluate("scrollY") == top > 0
+
+    turn_to(page, "sentences")
+    page.get_by_label("Metaphorical word").press_sequentially("Drowned")
     page.keyboard.press("Enter")
-    assert saved_rows(page, "As a source")[0]["mapping"] == "HATRED AS FIRE"
-    visit(page, debates.folder, "word/hatrid")
-    assert "such as hatred" in page.locator(".lead").inner_text()
+    assert len(csv_rows(download(page, page.get_by_role("link", name="Export all 12")))) == 12
 
 
-def test_its_numbers_are_those_of_the_commands(page, debates):
-    visit(page, debates.folder, "mapping/disease/poverty")
-    expected = debates.run.trends(source="disease", target="poverty", concept=True)
-    shown = saved_rows(page, "Over time")
-    for name in "rate", "low", "high", "tokens":
-        values = [float(row[name] or "nan") for row in shown]
-        assert values == pytest.approx(list(expected[name]), rel=1e-3, nan_ok=True)
-    visit(page, debates.folder, "trends")
-    movers = saved_rows(page, "What rises and falls most")
-    assert [float(row["change"]) for row in movers] == pytest.approx(
-        list(debates.run.trends().change), 1e-3
-    )
-    visit(page, debates.folder, "groups/party")
-    (row,) = saved_rows(page, "What one group uses more than the others")
-    assert float(row["ratio"]) == pytest.approx(debates.run.compare(by="party").ratio[0], 1e-3)
-
-
-def test_every_kind_of_view_fits_a_phone_and_saves_its_figures(page, debates):
+def test_every_kind_of_view_fits_a_phone_and_saves_its_figures(served_page, archive, serve):
+    page = served_page
     page.set_viewport_size({"width": 360, "height": 740})
-    for route in "findings flow concepts trends groups methods word/hatred source/fire".split():
-        visit(page, debates.folder, route)
-        for figure in page.locator(".figure").all():
-            figure.locator("svg").first.wait_for()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, route
-    visit(page, debates.folder, "flow")
-    picture = download(page, part(page, "The main flows").get_by_role("button", name="as SVG"))
-    assert {"FIRE", "HATRED"} <= set(etree.fromstring(picture.encode()).itertext())
+    visit(page, serve(archive.folder, coder="Anna"))
+    for route in *TABS, MAPPING, "document?document=d00", "coding", "code", "topic?target=hatred":
+        turn_to(page, route)
+        page.locator(".passage" if route == "code" else "section").first.wait_for()
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), route
+    for title in "In whose terms it is spoken of", "By party", "Over time":
+        picture = download(page, part(page, title).get_by_role("button", name="as SVG"))
+        assert {"FIRE", "PLANT"} <= set(etree.fromstring(picture.encode()).itertext())
 
 
-def test_the_hierarchy_can_be_walked_down_and_up(page, planted):
-    levels = planted.run.table("concepts").level.max()
-    visit(page, planted.folder, f"concepts/{levels}")
-    for level in range(levels, 0, -1):
-        page.locator("section").first.locator("td a").first.click()
-        page.get_by_role("link", name=f"level {level}", exact=True).wait_for()
-    page.locator(".lead a").last.click()
-    page.get_by_role("link", name="level 2", exact=True).wait_for()
+def test_a_selection_is_coded_by_keyboard_in_two_tabs(served_page, study, serve):
+    page, route = served_page, "code?source=water&sort=text"
+    visit(page, serve(study.folder))
+    start_coding(page, "Anna", route)
+    other = page.context.new_page()
+    visit(other, page.url.partition("#")[0], "code?source=disease")
+    other.locator(".passage").wait_for()
 
-
-def test_every_link_leads_to_a_view(debates, planted):
-    for run in debates, planted:
-        index, *shelves = contents(run.folder / "report.html")
-        routes = {"findings", *(route for shelf in shelves for route in json.loads(shelf))}
-        links = set(re.findall(r'"link": ?"(.*?)"', "".join([index, *shelves])))
-        assert len(links) > 100 and links <= routes
-
-
-def test_corpus_text_stays_text(page, in_process, tmp_path):
-    noun, name = "<img/src=x/onerror=alert(1)>ё</script>", "=cmd|<b>x</b>"
-    corpus = generate(12).conllu.replace("resentment", noun).replace("speech-0-", name)
-    folder = tmp_path / "<i>run"
-    metaphor.run(write(tmp_path / "a.conllu", corpus), out=folder, lang="en", vectors="corpus")
-    page.on("dialog", lambda dialog: page.faults.append(dialog.message))
-    visit(page, folder)
-    assert page.locator(".name").inner_text().endswith("<i>run")
-    page.get_by_role("combobox").fill(noun)
+    page.keyboard.type("a")
+    page.keyboard.press("Shift+A")
+    page.keyboard.type("u")
+    page.keyboard.press("Shift+R")  # every drowning
+    expect(page.locator(".progress")).to_contain_text("13 of 36")
+    other.keyboard.type("b")
+    page.keyboard.type("sweat\n")
+    page.keyboard.type("cstormy\n")
+    page.keyboard.type("tno\n")
     page.keyboard.press("Enter")
-    page.get_by_role("heading", name=noun).wait_for()
-    page.locator(".lead a").first.click()  # Its concept's figure has it as a label.
-    page.locator(".figure svg").first.wait_for()
-    assert "<img/src=x" in page.locator(".figure").last.text_content()
-    assert page.locator("main img, main b, header i").count() == 0
-    visit(page, folder)
-    assert all(
-        row["document"].startswith("'=cmd") for row in saved_rows(page, "The strongest metaphors")
-    )
+    page.keyboard.type("ru")
+    expect(page.locator(".said")).to_have_text("Undone")
+    saved(page), saved(other)
+
+    coded = study.run.tag().query("verdict != ''").set_index("source")
+    assert coded.verdict.to_dict() == {
+        "water": "accepted",
+        "weather": "accepted",
+        "disease": "borderline",
+    }
+    assert coded.loc["weather", ["noun", "comment"]].tolist() == ["", "stormy"]
+    assert set(study.run.tag(source="water").predicate) == {"wave"}
+    page.reload()
+    expect(page.locator(".progress")).to_contain_text("13 of 35")
 
 
-def test_sentences_can_be_left_out_and_stay_out(page, planted, command, tmp_path):
-    planted.rerun(tmp_path / "run")
-    file = tmp_path / "run/report.html"
-    assert '"pieces"' in "".join(contents(file))
-    assert command("report", tmp_path / "run", "--no-sentences")[0] == 0
-    before = file.read_bytes()
-    planted.rerun(tmp_path / "run", seed=1)
-    assert file.read_bytes() != before
-    assert not re.search(r'"pieces"|They | will ', "".join(contents(file)).split('"methods"')[0])
-    visit(page, tmp_path / "run")
-    page.locator("h3 a").first.click()
-    assert saved_rows(page, "Places")[0]["document"].startswith("speech")
+def test_a_miss_is_marked_and_a_disagreement_is_settled(served_page, study, serve):
+    page = served_page
+    visit(page, serve(study.folder))
+    start_coding(page, "Anna", "code?target=hope&only=1&order=likely")
+    page.keyboard.type("aforce\n\n")
+    saved(page)
+    assert study.run.tag(source="force").marked.tolist() == ["They **crush** the **hope** ."]
+
+    page.locator("#coder").click()
+    page.get_by_label("Your name").fill("Ben")
+    page.keyboard.press("Enter")
+    expect(page.locator(".kicker")).to_have_text("Coding as Ben")
+    expect(page.locator(".progress")).to_contain_text("0 of 24")
+    page.keyboard.press("Enter")  # Ben reads past it.
+    turn_to(page, "coding")
+    page.get_by_role("button", name="Show all coders together").click()
+    page.get_by_role("link", name="Settle 1").click()
+    expect(page.locator(".opinions li")).to_have_text(["AnnaacceptedFORCE → hope", "Benrejected"])
+    page.keyboard.type("r")
+    expect(page.locator(".finished")).to_contain_text("All done")
+    saved(page)
+    assert study.run.tag(source="force").empty
 
 
-def test_a_report_names_no_folder_and_replaces_no_other_file(planted, command, tmp_path):
-    text = "".join(contents(planted.folder / "report.html"))
-    assert "metadata.csv" in text and planted.file.parent.name not in text
-    thesis = write(tmp_path / "thesis.html", "years of work")
-    assert "is not a report" in command("report", planted.folder, "--out", thesis)[2]
-    assert thesis.read_text() == "years of work"
+def test_decisions_wait_in_the_tab_while_the_server_is_away(served_page, study, serve):
+    page = served_page
+    visit(page, serve(study.folder, coder="Anna"), "code?source=water")
+    page.locator(".passage").wait_for()
+    page.route("**/decide", lambda request: request.abort())
+    page.keyboard.type("rr")
+    expect(page.locator("#warning")).to_contain_text("This tab keeps your decisions")
+    assert study.run.decisions().empty
+    page.unroute("**/decide")
+    saved(page)
+    assert len(study.run.tag(source="water")) == 34
+    page.faults[:] = [fault for fault in page.faults if "ERR_FAILED" not in str(fault)]
 
 
-def test_an_update_writes_the_report_only_when_it_is_out_of_date(modelless, tmp_path):
-    def written():
-        modelless.rerun(tmp_path / "run")
-        return (tmp_path / "run/report.html").stat().st_mtime_ns
-
-    first = written()
-    assert written() == first
-    write(tmp_path / "run/judgement.toml", '[concepts]\nhatred = "ill will"')
-    assert written() != first and "ILL WILL" in "".join(contents(tmp_path / "run/report.html"))
+def test_corpus_text_stays_text(served_page, serve, tmp_path):
+    page, noun = served_page, "<img/src=x/onerror=alert(1)>😀ё</script>"
+    corpus = archive_corpus(every=[f"{noun} genitive flame"])
+    for facts in corpus.metadata.values():
+        facts["party"] = f"=<b>{facts['party']}</b>"
+    (study := Study(tmp_path / "study")).update(corpus, settings={"report.write": True})
+    page.on("dialog", lambda dialog: page.faults.append(dialog.message))
+    for address in (study.folder / "report.html").as_uri(), serve(study.folder, coder="<i>"):
+        visit(page, address, "sources")
+        expect(page.locator(".figure")).to_contain_text("<IMG/SRC=X")
+        page.get_by_role("combobox").fill(noun)
+        page.keyboard.press("Enter")
+        heading(page, noun)
+        rows = csv_rows(download(page, part(page, "By party").get_by_role("button", name="as CSV")))
+        assert {row["party"] for row in rows} == {"'=<b>Red</b>", "'=<b>Blue</b>"}
+        assert page.locator("main img, tbody th b, header i").count() == 0
+    page.get_by_role("link", name="Code them").click()
+    expect(page.locator(".passage .sentence")).to_contain_text(noun)
+    assert page.locator("main img").count() == 0

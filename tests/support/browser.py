@@ -15,19 +15,33 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
-@pytest.fixture
-def page(browser):
-    """A test fails if its page has an error, or asks for anything but its own file."""
-    context, faults = browser.new_context(offline=True, viewport={"width": 1300, "height": 950}), []
+def _watched(browser, offline):
+    context, faults = (
+        browser.new_context(offline=offline, viewport={"width": 1300, "height": 950}),
+        [],
+    )
+    allowed = ("file:", "blob:", "data:", *["http://127.0.0.1:"] * (not offline))
     tab = context.new_page()
-    tab.set_default_timeout(20_000)
+    context.set_default_timeout(20_000)
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    tab.on("request", lambda asked: asked.url.startswith("http") and faults.append(asked.url))
+    tab.on("request", lambda asked: asked.url.startswith(allowed) or faults.append(asked.url))
     tab.faults = faults
     yield tab
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if its page has an error, or asks for anything but its own file."""
+    yield from _watched(browser, offline=True)
+
+
+@pytest.fixture
+def served_page(browser):
+    """The same, but it may ask the test's own server."""
+    yield from _watched(browser, offline=False)
 
 
 def download(page, button):

@@ -22,6 +22,7 @@ SOURCE_OF = {
 SOURCE_OF |= dict.fromkeys("seed sow root reap".split(), "plant")
 SOURCE_OF |= dict.fromkeys("ray beacon".split(), "light")
 SOURCE_OF |= dict.fromkeys("pave way path".split(), "journey")
+SOURCE_OF["drown"] = "water"
 UNSURE, CUT = "smoky", 0.5  # That word scores 0.3.
 NO_TOPIC = "thing"  # Its hits have no target.
 
