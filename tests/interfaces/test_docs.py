@@ -18,7 +18,7 @@ from tests.support.corpora import write
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a server or a model that other tests provide, so here they are only parsed.
-ELSEWHERE = re.compile(r"s3://|tcp://|--lang de")
+ELSEWHERE = re.compile(r"s3://|tcp://|--lang de|^explore ")
 
 
 def blocks(page, kinds):
