@@ -1,6 +1,8 @@
 """The sentences of a topic, to read for metaphors that the tagger missed."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from metaphor.analysis.topics import inflected
 from metaphor.arrays import Ints, Mask
 from metaphor.counting.stored import Part
 
+_SHORTEST_STEM = 4
 _DRAWN = 2000  # sentences, when no topic narrows them
 
 
@@ -25,6 +28,7 @@ class Queue(NamedTuple):
         return Queue(self.places[rows], self.starts[rows])
 
 
+@lru_cache(4)
 def to_read(expressions: Expressions, selection: Selection, at_random: bool) -> Queue:
     """`expressions` are uncoded, so that every coder gets the same sentences in the same order.
 
@@ -65,12 +69,17 @@ def nouns_of(expressions: Expressions, selection: Selection) -> list[str]:
 
 def _sentences_with(expressions: Expressions, nouns: list[str]) -> Ints:
     """A run keeps the places of nouns only where they have a predicate, so the text is searched."""
-    words = "|".join(inflected(noun, expressions.lang) for noun in nouns)
+    words = "|".join(inflected(noun, expressions.lang) for noun in nouns).replace(r"\pL", r"\w")
+    exact = re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
+    # Arrow is quick only with plain letters, so it looks for the stems alone.
+    firsts = (noun.split()[0] for noun in nouns)
+    stems = "|".join(re.escape(word[: max(_SHORTEST_STEM, len(word) - 2)]) for word in firsts)
 
     def search(part: Part) -> Ints:
-        text = part.read("sentences")["text"]
-        found = pc.match_substring_regex(text, rf"(?:^|\PL)(?:{words})(?:\PL|$)", ignore_case=True)
-        document, sentence = part.locate(np.flatnonzero(found.to_numpy()))
+        text = part.read("sentences")["text"].combine_chunks()
+        rows = pc.indices_nonzero(pc.match_substring_regex(text, stems, ignore_case=True))
+        found = np.array([bool(exact.search(each)) for each in text.take(rows).to_pylist()], bool)
+        document, sentence = part.locate(rows.to_numpy().astype(np.int64)[found])
         return np.asarray(document << 32 | sentence)[document >= 0]
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

@@ -26,7 +26,7 @@ from metaphor.report.query import Query
 from metaphor.report.reading import Reading
 from metaphor.report.views.shared import mapping_link, testing_limit
 
-_PACKED = 12  # groups
+_PACKED, _PACKED_TESTS = 12, 30  # groups
 _PACKED_FIELDS = 2
 _DRAWN = 15  # rows of a figure
 _DIFFERENCES, _PACKED_DIFFERENCES = 500, 50
@@ -92,7 +92,9 @@ def side_by_side(
             for h, m in zip(heads, mappings, strict=True)
         ]
     note = f"Hits per 1,000 {per}. A rate that rests on few {per} is a matter of chance"
-    note += ": a source's own page has intervals and tests." if query.target else "."
+    note += (
+        ": a source's own page has intervals and tests." if reading.live and query.target else "."
+    )
     return section(
         title,
         [column(by), column(per, kind="count"), *heads],
@@ -107,10 +109,14 @@ def side_by_side(
     )
 
 
-def compared(reading: Reading, query: Query, kind: str) -> Section | None:
-    """One mapping, or one source, in every group."""
-    if not (by := field_of(reading, query)):
+def compared(reading: Reading, query: Query, kind: str, tally: Tally) -> Section | None:
+    """One mapping, or one source, in every group. A report has no time to test hundreds."""
+    if not (by := field_of(reading, query)) or not len(tally.hits):
         return None
+    if not reading.live and len(reading.documents.codes(by)[1]) > _PACKED_TESTS:
+        return side_by_side(
+            reading, query, kind, tally, tally.mappings(by_target=bool(query.target))
+        )
     title, choices = f"By {by}", _choices(reading, query, kind, by)
     selection = query.but(target=query.target or ANY).selection
     try:

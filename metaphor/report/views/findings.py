@@ -44,18 +44,15 @@ def findings(reading: Reading, _: Query) -> View:
         for name, n in main_topics(reading)[:_CHIPS]
     )
     coded = int((~np.isnan(reading.expressions.reviewed["verdict"])).sum())
+    ranked_anew = bool(reading.expressions.judgement)  # Otherwise the list is stored.
     return view(
         "Findings",
         "findings",
         section(
             "Topics with the most metaphors", columns("topic", "hits"), chips, "chips", unsaved=True
         ),
-        _strongest(reading)
-        or remark(
-            "The strongest metaphors",
-            "No metaphor has words and documents enough to be listed. Open a topic to read its "
-            "hits.",
-        ),
+        None if ranked_anew else _strongest(reading),
+        later=ranked_anew and (lambda: [_strongest(reading)]),
         lead=corpus_line(reading),
         figures=[
             ("metaphorical expressions, or hits", leading(len(hits), Query(), len(hits))),
@@ -67,6 +64,9 @@ def findings(reading: Reading, _: Query) -> View:
 
 def _strongest(reading: Reading) -> Section | None:
     rows = strongest(reading.expressions).to_pylist()
+    if not rows:
+        note = "None has words and documents enough to be listed. Open a topic to read its hits."
+        return remark("The strongest metaphors", note)
     hits = reading.hits(Query())
     hits = hits.take(hits.has("target", {row["target"] for row in rows}))
     examples = hits.take(np.array([_example(hits, row) for row in rows], np.int64))

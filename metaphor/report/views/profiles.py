@@ -125,7 +125,7 @@ def source(reading: Reading, query: Query) -> View:
     def later() -> Iterator[Section | None]:
         tally = Tally(expressions, hits, [])
         yield over_time(reading, query, "source", tally, tally.mappings(by_target=False))
-        yield compared(reading, query, "source") if len(hits) else None
+        yield compared(reading, query, "source", tally)
 
     about = (
         f"It covers {covers(query.source)}." if query.source in DOMAINS else "A domain of your own."
@@ -162,7 +162,7 @@ def mapping(reading: Reading, query: Query) -> View:
     def later() -> Iterator[Section | None]:
         found: list[Mapping] = tally.mappings()
         yield over_time(reading, query, "mapping", tally, found)
-        yield compared(reading, query, "mapping") if found else None
+        yield compared(reading, query, "mapping", tally)
 
     examples = lines(reading, clearest_first(hits).take(slice(_EXAMPLES)))
     return view(

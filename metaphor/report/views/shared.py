@@ -25,7 +25,7 @@ from metaphor.report.query import Query
 from metaphor.report.reading import Reading
 
 _BARS = 25  # in a saved figure
-_TESTING_EFFORT, _FEWEST_TESTS = 2_000_000, 100  # documents times mappings; mappings
+_TESTING_EFFORT, _FEWEST_TESTS = 1_000_000, 100  # documents times mappings; mappings
 _WORDS, _PACKED_WORDS = 300, 15
 
 
