@@ -15,14 +15,15 @@ from metaphor.tagging.domains import DOMAINS
 from metaphor.tagging.pairs import as_sentences
 from metaphor.tagging.sentences import Sentences, WordClass
 from metaphor.tagging.targets import candidates_of
-from metaphor.tagging.words import Words
+from metaphor.tagging.words import Words, describe
 from metaphor.text import loosely
 from training.labels import Metaphor, read_labels, read_written
 from training.parsed import parsed_texts
 from training.texts import HERE, SHARED, documents, language_of
 
-# Each set of labels has an output of its own, since their definitions differ.
-OUTPUTS = CLEAR, ANY, MIPVU, LCC, PAIR = range(5)
+# The kinds of label. ANY is our own, clear or worn; learning it helps the others.
+LABELS = CLEAR, MIPVU, PAIR, ANY, LCC = range(5)
+_LABELLED_THROUGHOUT = ("en", "es")  # by people. Elsewhere our own labels stand in for theirs.
 
 
 @dataclass
@@ -30,12 +31,13 @@ class Examples:
     """A row for each labelled word. -1 stands for no label."""
 
     features: Floats  # of the distinct words
+    identity: Ints
     bags: csr_array
     sentence: Ints
     word: Ints
     slots: Ints
     links: Ints
-    labels: Ints  # rows x OUTPUTS
+    labels: Ints  # rows x LABELS
     source: Ints
     # For the clear metaphors alone:
     clear: Ints  # their rows
@@ -64,8 +66,8 @@ class LabelledText:
         number = {text: place for place, text in enumerate(texts)}
         parsed = parsed_texts(texts, lang, work)
         self.sentences = sentences = parsed.sentences
-        self.labels = np.full((len(sentences.lemma), len(OUTPUTS)), -1, np.int8)
-        self.labels[parsed.text_of_token < len(own), CLEAR : ANY + 1] = 0
+        self.labels = np.full((len(sentences.lemma), len(LABELS)), -1, np.int8)
+        self.labels[np.ix_(parsed.text_of_token < len(own), [CLEAR, ANY])] = 0
         self.source = np.full(len(sentences.lemma), -1)
         self.targets: dict[int, range] = {}
         for text, metaphors in own.items():
@@ -76,6 +78,9 @@ class LabelledText:
                     self.source[tokens] = DOMAINS.index(source)
                     named = parsed.tokens(number[text], target) if target else range(0)
                     self.targets |= dict.fromkeys(tokens, named)
+        if lang not in _LABELLED_THROUGHOUT:
+            ours = ~np.isin(parsed.text_of_token, [number[row["text"]] for _, row in gold])
+            self.labels[ours, MIPVU] = self.labels[ours, ANY]
         for file, row in gold:
             for word in row["words"]:
                 tokens = parsed.tokens(number[row["text"]], (word["start"], word["end"]))
@@ -124,7 +129,7 @@ class LabelledText:
         ]
         relations, predicates, nouns, verdicts = zip(*rows, strict=True)
         pairs, tokens = as_sentences(relations, predicates, nouns, sentences.lang)
-        labels = np.full((len(pairs.lemma), len(OUTPUTS)), -1, np.int8)
+        labels = np.full((len(pairs.lemma), len(LABELS)), -1, np.int8)
         labels[tokens, PAIR] = verdicts
         return _examples(pairs, labels, np.full(len(labels), -1), {})
 
@@ -140,7 +145,7 @@ def _examples(
         for token, row in zip(tokens[clear].tolist(), found.tolist(), strict=True)
     ]
     return Examples(
-        words.features(),
+        *describe(words.entries, words.lang),
         sentence_bags(sentences, words),
         sentences.sentence[tokens],
         words.of_token[tokens],

@@ -1,7 +1,7 @@
 """Fitting the network to examples."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -9,24 +9,24 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding_bag
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from metaphor.arrays import Ints, spans
-from training.examples import CLEAR, Examples
+from metaphor.arrays import Ints, Mask, spans
+from training.examples import ANY, CLEAR, MIPVU, PAIR, Examples
 from training.network import Network
 
 _WORDS_IN_A_BATCH = 768
-_RATE, _DECAY = 2e-3, 0.05
-_WEIGHTS = torch.tensor([1.5, 1.0, 1.0, 2.0, 0.5])  # of a label, for each of the OUTPUTS
-_SOURCE, _TARGET, _ALONE = 0.3, 1.0, 0.3  # of the other losses
+_RATE, _DECAY = 2e-3, 0.07
+# For each kind of label: the output that learns it, its weight, and a shift of its logit. LCC's
+# words were picked so that half are metaphors; the shift lets one cut suit running text too.
+_OUTPUTS = torch.tensor([CLEAR, MIPVU, PAIR, ANY, MIPVU])
+_WEIGHTS = torch.tensor([1.5, 1.5, 0.5, 0.7, 2.5])
+_SHIFTS = torch.tensor([0, -0.7, 0, 0, 0])
+_SOURCE, _TARGET, _ALONE = 0.3, 1.3, 0.3  # of the other losses
 
 
-def fit(
-    sets: Sequence[Examples],
-    epochs: int,
-    seed: int = 0,
-    report: Callable[[Network], None] | None = None,
-) -> Network:
+def fit(sets: Sequence[Examples], epochs: int, seed: int = 0) -> Network:
     """The result is a running average of the weights, which is steadier than the last ones."""
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)
     draw, network = np.random.default_rng(seed), Network(sets[0].features.shape[1])
     optimiser = torch.optim.AdamW(network.parameters(), _RATE, weight_decay=_DECAY, fused=True)
     steps = len(list(_batches(sets, draw)))
@@ -54,8 +54,6 @@ def fit(
             f"Epoch {epoch + 1}: loss {total:.4f}, {time.process_time() - started:.0f} s",
             flush=True,
         )
-        if report:
-            report(average.module)
     return average.module
 
 
@@ -67,9 +65,20 @@ def _batches(
     for examples in sets:
         turn = draw.permutation(examples.bags.shape[0])[examples.sentence]
         rows = np.argsort(turn, kind="stable")
+        rows = rows[_worth_reading(examples, draw)[rows]]
         count = -(-len(rows) // _WORDS_IN_A_BATCH)
         batches += [(examples, some) for some in np.array_split(rows, count)]
     return (batches[number] for number in draw.permutation(len(batches)))
+
+
+def _worth_reading(examples: Examples, draw: np.random.Generator) -> Mask:
+    """A frequent word that is never a metaphor needs only a few of its rows in each epoch."""
+    uses = np.bincount(examples.word)
+    literal = np.bincount(examples.word, (examples.labels == 1).any(axis=1)) == 0
+    order = np.lexsort((draw.random(len(examples.word)), examples.word))
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order)) - (np.cumsum(uses) - uses)[examples.word[order]]
+    return ~literal[examples.word] | (place < np.sqrt(2 * uses)[examples.word])
 
 
 def _loss(network: Network, examples: Examples, rows: Ints) -> Tensor:
@@ -93,7 +102,9 @@ def _loss(network: Network, examples: Examples, rows: Ints) -> Tensor:
     distinct, word = map(tensor, np.unique(examples.word[rows], return_inverse=True))
     own, prior, guesses = (
         part.index_select(0, word)
-        for part in network.words.as_itself(tensor(examples.features[distinct]))
+        for part in network.words.as_itself(
+            tensor(examples.features[distinct]), tensor(examples.identity[distinct])
+        )
     )
     starts = tensor(np.searchsorted(owner, np.arange(len(sentences))))
     gist = embedding_bag(
@@ -113,7 +124,7 @@ def _loss(network: Network, examples: Examples, rows: Ints) -> Tensor:
 
     weights = (labels >= 0) * _WEIGHTS
     loss = binary_cross_entropy_with_logits(
-        network.tokens.outputs(state), labels, weights, reduction="sum"
+        network.tokens.outputs(state)[:, _OUTPUTS] + _SHIFTS, labels, weights, reduction="sum"
     )
     loss += binary_cross_entropy_with_logits(
         prior, labels[:, CLEAR], _ALONE * weights[:, CLEAR], reduction="sum"

@@ -37,9 +37,12 @@ def ship_lexicon(labelled: Mapping[str, Mapping[str, Counter[str]]]) -> None:
     away. It picks a word's domain from `senses`, in which the labels have their say.
     """
     content = {lang: read_lexicon(lang) for lang in LANGUAGES}
+    reviewed = tomllib.loads((HERE / "lexicon/reviewed.toml").read_text("utf-8"))
     for lang, tables in content.items():
         listed, seen = tables["sources"], labelled.get(lang, {})
         senses = {w: _senses(listed.get(w, []), seen.get(w, Counter())) for w in {*listed, *seen}}
+        senses |= {w: domains.split() for w, domains in reviewed["senses"].get(lang, {}).items()}
+        tables["shells"] = dict.fromkeys(loosely(reviewed["shells"][lang]).split(), True)
         tables["senses"] = {word: domains for word, domains in senses.items() if domains}
     SHIPPED.parent.mkdir(exist_ok=True)
     SHIPPED.write_text(json.dumps(content, ensure_ascii=False, sort_keys=True), "utf-8")

@@ -7,33 +7,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metaphor.evaluation import running_text
+from metaphor.tagging.cuts import STORED, default_cut
 from metaphor.tagging.domains import DOMAINS
 from metaphor.tagging.model import Reading
 from metaphor.tagging.sentences import WordClass
-from training.examples import target_place
+from training.examples import gold_files, target_place
 from training.labels import read_labels
 from training.parsed import parsed_texts
 from training.texts import LANGUAGES, Span, documents, language_of
 
-PRECISION = 0.85  # The cut must hold this in every language.
-_MARGIN = 0.02  # for chance, and for judges who list less
+_PRECISION = 0.87  # Users are promised .85. The rest is for chance, and for judges who list less.
 
 
 def judged_words(split: str, work: Path) -> pd.DataFrame:
     """A row for each word that has a label or a score, with both."""
     labelled = list(read_labels(split))
     return pd.concat(
-        _judged([(s, m) for s, m in labelled if language_of(s.collection) == lang], lang, work)
+        judged([(s, m) for s, m in labelled if language_of(s.collection) == lang], lang, work)
         for lang in LANGUAGES
     )
 
 
-def _judged(labelled: Sequence[Any], lang: str, work: Path) -> pd.DataFrame:
+def judged(labelled: Sequence[Any], lang: str, work: Path) -> pd.DataFrame:
     parsed = parsed_texts([span.text for span, _ in labelled], lang, work)
     sentences, reading = parsed.sentences, Reading(parsed.sentences)
     tokens = np.arange(len(sentences.lemma))
-    judged, targets = reading.judge(tokens), reading.targets(tokens)
-    score = np.where(sentences.word_class >= WordClass.NOUN, judged.score, 0)
+    said, targets = reading.judge(tokens), np.full(len(tokens), -1)
+    score = np.where(sentences.word_class >= WordClass.NOUN, said.score, 0)
+    stored = np.flatnonzero(score >= np.float32(STORED))
+    targets[stored] = reading.targets(stored)
     kept, labels = score > 0, {}
     for number, (_, metaphors) in enumerate(labelled):
         for word, source, target in metaphors:
@@ -56,7 +59,7 @@ def _judged(labelled: Sequence[Any], lang: str, work: Path) -> pd.DataFrame:
             "text": parsed.texts[parsed.text_of_token[token]],
             "lemma": sentences.lemmas[sentences.lemma[token]],
             "score": score[token],
-            "source": DOMAINS[judged.source[token]],
+            "source": DOMAINS[said.source[token]],
             "target": sentences.lemmas[
                 sentences.lemma[targets[token]] if targets[token] >= 0 else 0
             ],
@@ -87,16 +90,30 @@ def figures(words: pd.DataFrame, cut: float) -> dict[str, float]:
     }
 
 
-def choose_cut(dev: pd.DataFrame) -> float:
-    """The lowest that holds the precision in every language."""
-    languages = [words for _, words in dev.groupby("lang")]
-    return next(
-        cut
-        for cut in np.arange(30, 100) / 100
-        if all(figures(words, cut)["precision"] >= PRECISION + _MARGIN for words in languages)
-    )
+def choose_cuts(dev: pd.DataFrame) -> dict[str, float]:
+    """For each language, the lowest that holds the precision. Its collections weigh alike."""
+
+    def holds(words: pd.DataFrame, cut: float) -> bool:
+        kinds = words.groupby(words.kind.str.split().str[0])
+        return np.mean([figures(some, cut)["precision"] for _, some in kinds]) >= _PRECISION
+
+    return {
+        lang: next(cut for cut in (np.arange(50, 100) / 100).tolist() if holds(words, cut))
+        for lang, words in dev.groupby("lang")
+    }
 
 
-def table(words: pd.DataFrame, cut: float, by: str) -> str:
-    rows = {name: figures(some, cut) for name, some in words.groupby(by)}
+def table(words: pd.DataFrame, by: str) -> str:
+    rows = {name: figures(some, default_cut(some.lang.iloc[0])) for name, some in words.groupby(by)}
     return pd.DataFrame.from_dict(rows, orient="index").round(3).to_string()
+
+
+def public_table(work: Path) -> str:
+    """On the dev files that people labelled, as `metaphor evaluate` measures them."""
+    rows = []
+    for lang in LANGUAGES:
+        for file in gold_files("dev", lang):
+            sentences = [running_text.LabelledSentence(**row) for row in documents(file).values()]
+            parsed = parsed_texts([sentence.text for sentence in sentences], lang, work)
+            rows += [{"gold": file} | row for row in running_text.figures(sentences, parsed)]
+    return pd.DataFrame(rows).round(3).to_string(index=False)

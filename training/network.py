@@ -10,15 +10,29 @@ from torch.nn.functional import embedding, relu
 from metaphor.tagging.context import LINKS, REACH, SLOTS
 from metaphor.tagging.domains import DOMAINS
 from metaphor.tagging.targets import CANDIDATES, FACTS
-from training.examples import ANY, CLEAR, MIPVU, OUTPUTS, PAIR
+from metaphor.tagging.words import COMMON_WORDS, TRAINED_LANGUAGES
+from training.examples import ANY
 
 VECTOR = 160  # The first inputs are a unit vector, and the others are flags.
 CONTEXT, STATE, POINTER = 128, 256, 96  # widths
-_WORD = 512
+_WORD, _NAMED = 384, 16
+_NAMED_PACE = 4  # A word is seen seldom, so what is learned of it by name must move faster.
 # No sentence makes a word more than this many times as likely to be clear as it is on average.
-_LIFT = 15
-# How the outputs for each set of labels are blended, as logits. Chosen on the dev files.
-_BLENDS = ({CLEAR: 1.0}, {MIPVU: 0.5, ANY: 0.5}, {PAIR: 1.0})
+_LIFT = 8
+
+
+class Dropout(nn.Module):
+    """With masks cut from one long random one. Drawing each anew takes a sixth of the time."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._mask = (torch.rand(1 << 22) >= share) / (1 - share)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        start = int(torch.randint(len(self._mask) - values.numel(), ()))
+        return values * self._mask[start : start + values.numel()].view_as(values)
 
 
 class Words(nn.Module):
@@ -27,23 +41,29 @@ class Words(nn.Module):
         scale = torch.full((inputs,), 2.0)
         scale[:VECTOR] = math.sqrt(VECTOR)
         self.register_buffer("scale", scale)
-        self.blur, self.drop = nn.Dropout(dropout / 2), nn.Dropout(dropout)
-        self.context = nn.Sequential(nn.Linear(inputs, 192), nn.ReLU(), nn.Linear(192, CONTEXT))
-        self.first = nn.Linear(inputs, _WORD)
+        self.named = nn.Parameter(torch.zeros(1 + len(TRAINED_LANGUAGES) * COMMON_WORDS, _NAMED))
+        self.blur, self.drop = Dropout(dropout / 2), Dropout(dropout)
+        self.context = nn.Sequential(nn.Linear(inputs, 160), nn.ReLU(), nn.Linear(160, CONTEXT))
+        self.first = nn.Linear(inputs + _NAMED, _WORD)
         self.own = nn.Linear(_WORD, STATE + CONTEXT)
         self.alone = nn.Linear(_WORD, 1 + len(DOMAINS))
 
     def as_context(self, features: Tensor) -> Tensor:
         return self.context(self.blur(features * self.scale))
 
-    def as_itself(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def as_itself(self, features: Tensor, identity: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """What `Tokens` starts from, the logit of being clear, and those of the domains."""
-        hidden = self.drop(relu(self.first(self.blur(features * self.scale))))
+        named = _NAMED_PACE * embedding(identity, self.named, padding_idx=0)
+        known = torch.cat(
+            [self.blur(features * self.scale), named * self.drop(torch.ones_like(named[:, :1]))],
+            dim=1,
+        )
+        hidden = self.drop(relu(self.first(known)))
         alone = self.alone(hidden)
         return self.own(hidden), alone[:, 0], alone[:, 1:]
 
-    def forward(self, features: Tensor) -> tuple[Tensor, ...]:
-        own, prior, domains = self.as_itself(features)
+    def forward(self, features: Tensor, identity: Tensor) -> tuple[Tensor, ...]:
+        own, prior, domains = self.as_itself(features, identity)
         return self.as_context(features), own, _LIFT * prior.sigmoid(), domains
 
 
@@ -51,13 +71,11 @@ class Tokens(nn.Module):
     def __init__(self, dropout: float) -> None:
         super().__init__()
         self.links = nn.Parameter(0.3 * torch.randn(LINKS, CONTEXT))
-        self.drop = nn.Dropout(dropout)
+        self.drop = Dropout(dropout)
         self.merge = nn.Linear(3 * CONTEXT, STATE)
         self.second = nn.Linear(STATE, STATE)
-        self.outputs = nn.Linear(STATE, len(OUTPUTS))
+        self.outputs = nn.Linear(STATE, ANY + 1)  # Those before ANY are shipped.
         self.domains = nn.Linear(STATE, len(DOMAINS))
-        blends = torch.tensor([[blend.get(n, 0.0) for blend in _BLENDS] for n in OUTPUTS])
-        self.register_buffer("blends", blends, persistent=False)
 
     def read(
         self, own: Tensor, gist: Tensor, as_context: Tensor, slots: Tensor, links: Tensor
@@ -74,7 +92,7 @@ class Tokens(nn.Module):
         self, own: Tensor, gist: Tensor, as_context: Tensor, slots: Tensor, links: Tensor
     ) -> tuple[Tensor, ...]:
         state = self.read(own, gist, as_context, slots, links)
-        return (self.outputs(state) @ self.blends).sigmoid(), self.domains(state), state
+        return self.outputs(state)[:, :ANY].sigmoid(), self.domains(state), state
 
 
 class Targets(nn.Module):
@@ -82,18 +100,22 @@ class Targets(nn.Module):
         super().__init__()
         self.facts = nn.Parameter(0.1 * torch.randn(FACTS, POINTER))
         self.state, self.word = nn.Linear(STATE, POINTER), nn.Linear(CONTEXT, POINTER)
-        self.odds = nn.Linear(POINTER, 1)
+        self.second, self.rivals = nn.Linear(POINTER, POINTER), nn.Linear(POINTER, POINTER)
+        self.drop, self.odds = Dropout(0.1), nn.Linear(POINTER, 1)
 
     def forward(self, state: Tensor, as_context: Tensor, words: Tensor, facts: Tensor) -> Tensor:
-        hidden = self.state(state)[:, None] + self.word(embedding(words, as_context))
-        odds = self.odds(relu(hidden + embedding(facts, self.facts).sum(dim=2)))[..., 0]
+        """Each candidate is read alone, and then again beside the best of the others."""
         # An empty place looks like the first one, which stands for no target.
-        empty = (words == 0) & (torch.arange(CANDIDATES) > 0)
-        return odds.masked_fill(empty, -1e4)
+        empty = (words[..., 0] == 0) & (torch.arange(CANDIDATES) > 0)
+        word, preposition = (embedding(words[..., n], as_context) for n in (0, 1))
+        hidden = self.state(state)[:, None] + self.word(word) + preposition[..., :POINTER]
+        hidden = self.drop(relu(hidden + embedding(facts, self.facts).sum(dim=2)))
+        hidden = hidden + relu(self.second(hidden) + self.rivals(hidden.amax(dim=1))[:, None])
+        return self.odds(hidden)[..., 0].masked_fill(empty, -1e4)
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, dropout: float = 0.2) -> None:
+    def __init__(self, inputs: int, dropout: float = 0.22) -> None:
         super().__init__()
         self.words, self.tokens, self.targets = Words(inputs, dropout), Tokens(dropout), Targets()
 
@@ -104,7 +126,7 @@ class Network(nn.Module):
         self.eval()
         table = {"as_context": torch.zeros(3, CONTEXT)}
         inputs = {
-            "words": {"features": torch.zeros(2, len(self.words.scale))},
+            "words": {"features": torch.zeros(2, len(self.words.scale)), "identity": numbers()},
             "tokens": {
                 "own": torch.zeros(2, STATE + CONTEXT),
                 "gist": torch.zeros(2, CONTEXT),
@@ -115,7 +137,7 @@ class Network(nn.Module):
             "targets": {
                 "state": torch.zeros(2, STATE),
                 **table,
-                "words": numbers(CANDIDATES),
+                "words": numbers(CANDIDATES, 2),
                 "facts": numbers(CANDIDATES, 8),
             },
         }

@@ -1,20 +1,19 @@
-"""Sheets of sentences for a labeller, and its answers read back. See LABELLING.md.
+"""Sheets of sentences for a labeller, and its answers read back. See README.md."""
 
-python -m training.sheets draw FOLDER SPLIT COLLECTION COUNT
-python -m training.sheets collect FOLDER
-"""
-
+import argparse
 import json
 import random
 import re
-import sys
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import simplemma
 
+from metaphor.counting.stored import Corpus
+from metaphor.store.reader import StoredRun
 from metaphor.text import loosely
 from training.labels import Metaphor, add_labels, read_answer, read_labels
 from training.lexicon import read_lexicon
@@ -23,6 +22,7 @@ from training.texts import Span, documents, language_of, sentences
 SPLITS = ("train", "dev", "test")
 _SENTENCES_ON_A_SHEET = 400
 _WORDS = range(6, 46)
+_SURE, _OF_A_WORD = 0.85, 12
 
 
 def split_of(collection: str, document: str) -> str:
@@ -66,6 +66,22 @@ def with_source_words(spans: Sequence[Span], count: int) -> list[Span]:
     return drawn
 
 
+def doubtful(run: Path, collection: str, count: int) -> list[Span]:
+    """Sentences with words that the tagger is unsure of, from a run of (part of) the collection."""
+    stored, done = StoredRun.open(run), {span for span, _ in read_labels("train")}
+    rows = stored.read("expressions").to_pandas().query(f"score < {_SURE}")
+    rows = rows.sample(frac=1, random_state=0).groupby("predicate").head(_OF_A_WORD)
+    names = stored.read("origins")["id"].take(rows.document.to_numpy()).to_pylist()
+    texts = Corpus(stored).texts(*(rows[n].to_numpy(np.int64) for n in ("document", "sentence")))
+    spans = [
+        Span(collection, name, start, start + len(text))
+        for name, text in zip(names, texts, strict=True)
+        if split_of(collection, name) == "train" and len(text.split()) in _WORDS
+        if (start := documents(collection)[name]["text"].find(text)) >= 0
+    ]
+    return [span for span in dict.fromkeys(spans) if span not in done][:count]
+
+
 def write_sheets(folder: Path, split: str, spans: Sequence[Span]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     language = language_of(spans[0].collection)
@@ -97,9 +113,31 @@ def collect(folder: Path) -> Counter[str]:
     return counts
 
 
-if __name__ == "__main__":
-    if sys.argv[1] == "collect":
-        print(dict(collect(Path(sys.argv[2]))))
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training.sheets")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("collect").add_argument("folder", type=Path)
+    draw = commands.add_parser("draw")
+    draw.add_argument("folder", type=Path)
+    draw.add_argument("split", choices=SPLITS)
+    draw.add_argument("collection")
+    draw.add_argument("count", type=int)
+    draw.add_argument("--genre")
+    draw.add_argument("--source-words", action="store_true")
+    draw.add_argument("--doubtful", type=Path, metavar="RUN")
+    given = parser.parse_args()
+    if given.command == "collect":
+        print(dict(collect(given.folder)))
+        return
+    if (given.doubtful or given.source_words) and given.split != "train":
+        parser.error("only training sentences may be picked; the others must be random")
+    if given.doubtful:
+        spans = doubtful(given.doubtful, given.collection, given.count)
     else:
-        split, collection, count = sys.argv[3:]
-        write_sheets(Path(sys.argv[2]), split, unlabelled(split, collection)[: int(count)])
+        spans = unlabelled(given.split, given.collection, given.genre)
+        spans = with_source_words(spans, given.count) if given.source_words else spans
+    write_sheets(given.folder, given.split, spans[: given.count])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,5 +1,6 @@
 """`evaluate`: finding gold files, and measuring each method on them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -12,6 +13,7 @@ from metaphor.analysis.mappings import METHOD
 from metaphor.analysis.methods import METHODS, Methods
 from metaphor.analysis.pairs import COLUMNS
 from metaphor.corpus.sheets import read_sheet
+from metaphor.corpus.streams import uncompressed_name
 from metaphor.errors import MetaphorError
 from metaphor.evaluation import recall
 from metaphor.evaluation.labelled import labelled_pairs
@@ -22,6 +24,7 @@ _WANTED = "the columns source and nouns, or relation, predicate, noun and label"
 _SCHEMA = pa.schema(
     {"gold": pa.string(), "method": pa.string(), "relation": pa.string(), "items": pa.int64()}
     | dict.fromkeys(("recall", "control", "gain", "precision", "f1", "threshold"), pa.float64())
+    | {"accuracy": pa.float64()}
 )
 
 
@@ -63,7 +66,7 @@ def _named_sets(run: Methods, argument: str) -> list[tuple[str, str]]:
 
 
 def _sets(url: str, lang: str) -> list[str]:
-    """In a folder of gold data: LANG.tsv, pairs.tsv and metanet_LANG/."""
+    """In a folder: LANG.tsv, pairs.tsv and metanet_LANG/; and at its top, running text in LANG."""
     if paths.is_file(url) or "frame_lus.tsv" in paths.names_in(url):
         return [url]
     if not paths.names_in(url):
@@ -71,15 +74,22 @@ def _sets(url: str, lang: str) -> list[str]:
     found = []
     for name in paths.files_under(url):
         folder, _, file = name.rpartition("/")
-        if file in (f"{lang}.tsv", "pairs.tsv"):
+        sentences = _is_running_text(file) and re.fullmatch(rf"[^/]*_{lang}_(dev|test)\..*", name)
+        if sentences or file in (f"{lang}.tsv", "pairs.tsv"):
             found.append(f"{url}/{name}")
         elif file == "frame_lus.tsv" and folder.endswith(f"_{lang}"):
             found.append(f"{url}/{folder}")
     return found
 
 
+def _is_running_text(url: str) -> bool:
+    return uncompressed_name(url).lower().endswith(".jsonl")
+
+
 def _known(run: Methods, url: str) -> list[Known] | None:
-    """A set's metaphors; None if it holds labelled pairs instead."""
+    """A set's metaphors; None if it holds labelled pairs or sentences instead."""
+    if _is_running_text(url):
+        return None
     profiles = run.papers.profiles
     if not paths.is_file(url):
         return recall.read_metanet(
@@ -91,6 +101,12 @@ def _known(run: Methods, url: str) -> list[Known] | None:
 
 
 def _measure(run: Methods, url: str, methods: list[str]) -> Iterator[dict[str, Any]]:
+    if _is_running_text(url):
+        from metaphor.evaluation.running_text import running_text  # It loads the parser.
+
+        settings = run.expressions.run.settings
+        yield from running_text(url, settings["lang"], settings["parse"]["model"])
+        return
     profiles, known = run.papers.profiles, _known(run, url)
     if known is None:
         yield from labelled_pairs(run, url, methods)

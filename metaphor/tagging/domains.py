@@ -42,8 +42,3 @@ def domains_of(lemma: str, lang: str) -> tuple[str, ...]:
 
 def noun_kind(lemma: str, lang: str) -> str | None:
     return lexicon(lang, "nouns").get(loosely(lemma))
-
-
-def topic_of(adjective: str, lang: str) -> str | None:
-    """The noun that a relational adjective stands for: economic, economy."""
-    return lexicon(lang, "topics").get(loosely(adjective))

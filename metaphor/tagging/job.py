@@ -104,7 +104,7 @@ def all_words(run: StoredRun, files: Iterable[InputFile], recipe: Recipe) -> pa.
     texts, tables, before = [], [], 0
     for file in files:
         for block in read_blocks([Piece(file)], recipe.piece_bytes, [0]):
-            table = _rows_of(block.batch, recipe, CPU).expressions(0)
+            table = rows_of(block.batch, recipe, CPU).expressions(0)
             tables.append(table.set_column(0, "sentence", pc.add(table["sentence"], before)))
             texts.append(block.batch.text)
             before += len(block.batch.text)
@@ -125,7 +125,7 @@ def _tag_task(
         raise MetaphorError("Spark's executors have another version of metaphor than the driver.")
     name, files = paths.attempt_name(paths.digest(key, counted)[:12]), []
     for number, block in enumerate(read_blocks(pieces, recipe.piece_bytes, [0] * len(pieces))):
-        rows = _rows_of(block.batch, recipe, provider)
+        rows = rows_of(block.batch, recipe, provider)
         tables = rows.expressions(STORED), rows.mentions(recipe.proper_names)
         for table_name, table in zip(_TABLES, tables, strict=True):
             files.append(f"{name}-{number}.{table_name}.parquet")
@@ -133,7 +133,7 @@ def _tag_task(
     return write_receipt(folder, name, files, recipe=key, of=counted)
 
 
-def _rows_of(batch: Batch, recipe: Recipe, provider: str) -> Rows:
+def rows_of(batch: Batch, recipe: Recipe, provider: str) -> Rows:
     """The model reads the same words whatever the settings; those only respell its answers."""
     analysed = analyse(batch, schemes(recipe.scheme), language(recipe.lang), True, recipe.spelling)
     reading = Reading(read_sentences(analysed, recipe.lang), load_tagger(provider))
@@ -145,7 +145,7 @@ def _rows_of(batch: Batch, recipe: Recipe, provider: str) -> Rows:
 
 def _store(stage: Stage, run: StoredRun, parts: Iterable[tuple[Part, Tagged]]) -> None:
     waiting: list[tuple[pa.Table, pa.Table]] = []
-    cut, stored, counting = default_cut(), 0, 0
+    cut, stored, counting = default_cut(run.settings["lang"]), 0, 0
 
     def flush() -> None:
         expressions, mentions = map(pa.concat_tables, zip(*waiting, strict=True))

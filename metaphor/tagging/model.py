@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metaphor.arrays import Floats, Ints
+from metaphor.arrays import Floats, Ints, Mask
 from metaphor.runtime.onnx import session
 from metaphor.tagging.context import context_of, sentence_bags
 from metaphor.tagging.domains import DOMAINS, domains_of
 from metaphor.tagging.sentences import Sentences, WordClass
-from metaphor.tagging.targets import candidates_of
+from metaphor.tagging.targets import candidates_of, past_shells
 from metaphor.tagging.weights import WEIGHTS
-from metaphor.tagging.words import Words, describe, look_up
+from metaphor.tagging.words import Entry, Words, describe, look_up
 
 CPU = "CPUExecutionProvider"
 _ROWS = 128  # read at once; their activations stay in the processor's cache
@@ -43,10 +43,18 @@ class Tagger:
     def run(self, part: str, **inputs: Any) -> list[Any]:
         return list(self._parts[part].run(None, inputs))
 
+    def read_words(self, entries: list[Entry], lang: str) -> list[Any]:
+        features, identity = describe(entries, lang)
+        read = [
+            self.run("words", features=features[some], identity=identity[some])
+            for some in _steps(len(entries))
+        ]
+        return list(map(np.concatenate, zip(*read, strict=True)))
+
     def nearest_domain(self, word: str, lang: str) -> str:
         """For a noun or a verb on its own."""
         entries = [look_up(word, kind, lang) for kind in (WordClass.NOUN, WordClass.VERB)]
-        *_, guesses = self.run("words", features=describe(entries, lang))
+        *_, guesses = self.read_words(entries, lang)
         return (*domains_of(word, lang), DOMAINS[guesses.sum(axis=0).argmax()])[0]
 
 
@@ -55,9 +63,9 @@ def load_tagger(provider: str = CPU) -> Tagger:
     return Tagger(provider)
 
 
-def _steps(count: int, size: int = _ROWS) -> Iterator[slice]:
+def _steps(count: int) -> Iterator[slice]:
     """At least one, so that no rows still give arrays of the right kind."""
-    return (slice(first, first + size) for first in range(0, max(count, 1), size))
+    return (slice(first, first + _ROWS) for first in range(0, max(count, 1), _ROWS))
 
 
 class Reading:
@@ -65,11 +73,9 @@ class Reading:
 
     def __init__(self, sentences: Sentences, tagger: Tagger | None = None) -> None:
         self.sentences, self.words = sentences, Words(sentences)
-        self._tagger, features = tagger or load_tagger(), self.words.features()
-        read = [self._tagger.run("words", features=features[s]) for s in _steps(len(features))]
-        self._as_context, self._own, self._ceiling, guesses = map(
-            np.concatenate, zip(*read, strict=True)
-        )
+        self._tagger = tagger or load_tagger()
+        read = self._tagger.read_words(self.words.entries, sentences.lang)
+        self._as_context, self._own, self._ceiling, guesses = read
         self._gist = sentence_bags(sentences, self.words) @ self._as_context
         self._senses = self._possible_domains(guesses.argmax(axis=1))
 
@@ -103,7 +109,9 @@ class Reading:
                 facts=facts[some],
             )
             chosen[some] = odds.argmax(axis=1)
-        return found[np.arange(len(tokens)), chosen]
+        targets = found[np.arange(len(tokens)), chosen]
+        onward = past_shells(targets, self.sentences, self.words)
+        return np.where(targets == tokens, targets, np.where(onward == tokens, -1, onward))
 
     def _context(self, tokens: Ints) -> tuple[Ints, Ints]:
         return context_of(tokens, self.sentences, self.words)
@@ -118,14 +126,12 @@ class Reading:
             links=links,
         )
 
-    def _possible_domains(self, guesses: Ints) -> Any:
+    def _possible_domains(self, guesses: Ints) -> Mask:
         """Words x domains: the lexicon's senses, or else the one that the word alone suggests."""
-        possible, lang = np.zeros((len(guesses), len(DOMAINS)), bool), self.sentences.lang
-        for word, (lemma, entry) in enumerate(
-            zip(self.words.lemmas, self.words.entries, strict=True)
-        ):
-            for domain in domains_of(lemma, lang) or domains_of(entry.image, lang):
-                possible[word, DOMAINS.index(domain)] = True
+        possible = np.zeros((len(guesses), len(DOMAINS)), bool)
+        for word, entry in enumerate(self.words.entries):
+            for domain in entry.senses:
+                possible[word, domain] = True
         unlisted = np.flatnonzero(~possible.any(axis=1))
         possible[unlisted, guesses[unlisted]] = True
         return possible

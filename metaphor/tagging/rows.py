@@ -1,6 +1,7 @@
 """From sentences to the rows of `expressions` and `topic_mentions`, placed by sentence."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,12 @@ _RELATIONS = pa.array([*RELATIONS, "other", ""])
 _SOURCES = pa.array([*DOMAINS, ""])
 
 
+class _Spans(NamedTuple):
+    lemma: Ints
+    start: Ints
+    end: Ints
+
+
 class Rows:
     def __init__(self, reading: Reading, topics: Topics, counted: Callable[[str], str]) -> None:
         """`counted` spells a lemma as the run's other tables do."""
@@ -31,50 +38,32 @@ class Rows:
         tokens = self._reading.may_reach(least)
         judged = self._reading.judge(tokens)
         kept = judged.score >= np.float32(least)
-        tokens, score, mipvu, source = (
-            v[kept] for v in (tokens, judged.score, judged.mipvu, judged.source)
-        )
+        tokens, source = tokens[kept], judged.source[kept]
+        score, mipvu = judged.score[kept], judged.mipvu[kept]
         stored, target = score >= np.float32(STORED), np.full(len(tokens), -1)
         target[stored] = self._reading.targets(tokens[stored])
 
-        named, same_word = target >= 0, np.flatnonzero(target == tokens)
-        relation, preposition = _relations(tokens, target, sentences.relations)
-        predicate, start, end = (
-            sentences.lemma[tokens],
-            sentences.start[tokens],
-            sentences.end[tokens],
+        named, (relation, preposition) = (
+            target >= 0,
+            _relations(tokens, target, sentences.relations),
         )
-        noun, noun_start, noun_end = (
-            topics.noun[target] * named,
-            topics.start[target],
-            topics.end[target],
-        )
-        for row in same_word.tolist():
-            image, other, image_first = self._parts(self._words.of_token[tokens[row]])
-            predicate[row], noun[row] = topics.lemmas.add([image, other])
-            relation[row], noun_start[row], noun_end[row] = _COMPOUND, start[row], end[row]
-            joint = min(
-                start[row]
-                + len(sentences.lemmas[sentences.lemma[tokens[row]]])
-                - len(other if image_first else image),
-                end[row] - 1,
-            )
-            if image_first:
-                end[row] = noun_start[row] = joint
-            else:
-                start[row] = noun_end[row] = joint
+        word = _Spans(sentences.lemma[tokens], sentences.start[tokens], sentences.end[tokens])
+        noun = _Spans(topics.noun[target] * named, topics.start[target], topics.end[target])
+        relation[target == tokens] = _COMPOUND
+        for row in np.flatnonzero(target == tokens).tolist():
+            self._split(self._words.of_token[tokens[row]], row, word, noun)
         return pa.table(
             {
                 "sentence": sentences.sentence[tokens],
-                "predicate": self._spelled(predicate),
-                "predicate_start": start,
-                "predicate_end": end,
+                "predicate": self._spelled(word.lemma),
+                "predicate_start": word.start,
+                "predicate_end": word.end,
                 "source": _SOURCES.take(np.where(stored, source, len(DOMAINS))),
                 "score": score,
                 "mipvu": mipvu,
-                "noun": self._spelled(noun),
-                "noun_start": pa.array(noun_start, mask=~named),
-                "noun_end": pa.array(noun_end, mask=~named),
+                "noun": self._spelled(noun.lemma),
+                "noun_start": pa.array(noun.start, mask=~named),
+                "noun_end": pa.array(noun.end, mask=~named),
                 "is_name": topics.is_name[target] & named,
                 "relation": _RELATIONS.take(relation),
                 "preposition": pa.array(sentences.lemmas, pa.string()).take(preposition),
@@ -102,6 +91,15 @@ class Rows:
                 ),
             }
         )
+
+    def _split(self, compound: int, row: int, word: _Spans, noun: _Spans) -> None:
+        """A closed compound that holds its own target becomes two words."""
+        image, other, image_first = self._parts(compound)
+        word.lemma[row], noun.lemma[row] = self._topics.lemmas.add([image, other])
+        first, last, head = (word, noun, other) if image_first else (noun, word, image)
+        start, end = word.start[row], word.end[row]
+        joint = min(start + len(self._words.lemmas[compound]) - len(head), end - 1)
+        first.start[row], first.end[row], last.start[row], last.end[row] = start, joint, joint, end
 
     def _parts(self, word: int) -> tuple[str, str, bool]:
         """A closed compound's image and its other part, and whether the image comes first."""

@@ -9,7 +9,7 @@ from metaphor.tagging.sentences import ARC_ROLES, Sentences, WordClass
 from metaphor.tagging.words import Words
 
 CANDIDATES = 12  # The first is "none", and the second a closed compound's own other part.
-_FARTHEST = 30  # tokens
+_FARTHEST, _LONGEST_PHRASE = 30, 4  # tokens
 _STEPS = 4  # up or down the tree; longer paths are all alike
 _DIRECTED = 2 * len(RELATIONS) + 1  # a relation in either direction, or none
 _ROLES = len(ARC_ROLES) + 1
@@ -28,9 +28,9 @@ _SIZES = (
 )
 FACTS = sum(_SIZES)
 _OFFSETS = np.cumsum((0, *_SIZES[:-1]), dtype=np.int32)
-_MODIFIERS = np.array(
-    [{"compound": 1, "genitive": 2, "nmod": 4}.get(name, 0) for name in RELATIONS], np.int32
-)
+_COMPOUND, _GENITIVE, _PHRASE, _TOPIC = 1, 2, 4, 8
+_FLAG_BY_RELATION = {"compound": _COMPOUND, "genitive": _GENITIVE, "nmod": _PHRASE}
+_MODIFIERS = np.array([_FLAG_BY_RELATION.get(name, 0) for name in RELATIONS], np.int32)
 
 
 def can_be_target(sentences: Sentences, words: Words) -> Mask:
@@ -44,7 +44,7 @@ def can_be_target(sentences: Sentences, words: Words) -> Mask:
 
 
 def candidates_of(tokens: Ints, sentences: Sentences, words: Words) -> tuple[Ints, Ints, Ints]:
-    """Tokens x candidates: each one's token (or -1), its word, and its facts."""
+    """Tokens x candidates: the token (or -1), its word and its preposition, and its facts."""
     noun, predicate, relation = sentences.relations[:3]
     one, other = np.append(predicate, noun), np.append(noun, predicate)
     kind = np.append(relation + 1, relation + 1 + len(RELATIONS))
@@ -54,7 +54,7 @@ def candidates_of(tokens: Ints, sentences: Sentences, words: Words) -> tuple[Int
     possible = can_be_target(sentences, words)
     modified = np.zeros(len(possible) + 1, np.int32)  # The last place is for no head.
     np.bitwise_or.at(modified, predicate, _MODIFIERS[relation])
-    modified[sentences.head[possible & (sentences.word_class == WordClass.ADJECTIVE)]] |= 8
+    modified[sentences.head[possible & (sentences.word_class == WordClass.ADJECTIVE)]] |= _TOPIC
     other_part = words.other_part[words.of_token[tokens]]
     found, facts = _describe(
         tokens,
@@ -70,7 +70,31 @@ def candidates_of(tokens: Ints, sentences: Sentences, words: Words) -> tuple[Int
     )
     word = np.where(found >= 0, words.of_token[found], 0)
     word[:, 1] = other_part
-    return found, word.astype(np.int32), facts + _OFFSETS
+    preposition = np.where(found >= 0, _prepositions(sentences, words)[found], 0)
+    return found, np.stack([word, preposition], axis=2).astype(np.int32), facts + _OFFSETS
+
+
+def past_shells(targets: Ints, sentences: Sentences, words: Words) -> Ints:
+    """From a shell noun on to its modifier. An amount or a time that has none is no target."""
+    noun, predicate, relation = sentences.relations[:3]
+    below = np.flatnonzero(_MODIFIERS[relation] & (_COMPOUND | _GENITIVE))[::-1]
+    modifier = np.full(len(sentences.lemma) + 1, -1)  # The last place is for no target.
+    modifier[predicate[below]] = noun[below]
+    word = np.append(words.of_token, 0)
+    shell, empty = np.array([(entry.shell, entry.empty) for entry in words.entries]).T
+    possible = np.append(can_be_target(sentences, words), False)
+    onward = shell[word[targets]] & possible[modifier[targets]]
+    targets = np.where(onward, modifier[targets], targets)
+    return np.where(empty[word[targets]], -1, targets)
+
+
+def _prepositions(sentences: Sentences, words: Words) -> Ints:
+    """For each token, the word of a preposition shortly before it with no verb between, or 0."""
+    word_class, places = sentences.word_class, np.arange(len(sentences.lemma))
+    stops = np.isin(word_class, [WordClass.ADPOSITION, WordClass.AUXILIARY, WordClass.VERB])
+    last = np.maximum.accumulate(np.where(stops, places, 0))
+    near = (places - last <= _LONGEST_PHRASE) & (sentences.sentence[last] == sentences.sentence)
+    return np.where(near & (word_class[last] == WordClass.ADPOSITION), words.of_token[last], 0)
 
 
 @kernel

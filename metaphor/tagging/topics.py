@@ -8,7 +8,6 @@ from metaphor.arrays import Ints, Mask
 from metaphor.counting.analysed import Analysed
 from metaphor.counting.lemmas import Lemmas
 from metaphor.counting.terms import join_terms
-from metaphor.tagging.domains import topic_of
 from metaphor.tagging.sentences import Sentences, WordClass
 from metaphor.tagging.targets import can_be_target
 from metaphor.tagging.words import Words
@@ -30,7 +29,7 @@ class Topics:
         lemmas, possible = Lemmas(), can_be_target(sentences, words)
         noun = np.where(possible, lemmas.add(sentences.lemmas)[sentences.lemma], 0)
         adjectives = np.flatnonzero(possible & (sentences.word_class == WordClass.ADJECTIVE))
-        topics = lemmas.add(topic_of(lemma, sentences.lang) or "" for lemma in words.lemmas)
+        topics = lemmas.add(entry.topic for entry in words.entries)
         noun[adjectives] = topics[words.of_token[adjectives]]
         is_name = possible & (sentences.word_class == WordClass.NAME)
         found = cls(

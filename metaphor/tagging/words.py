@@ -10,12 +10,13 @@ import numpy as np
 
 from metaphor.arrays import Floats, Ints
 from metaphor.corpus.languages import language
-from metaphor.tagging.domains import DOMAINS, NOUN_KINDS, lexicon
+from metaphor.tagging.domains import DOMAINS, NOUN_KINDS, domains_of, lexicon, noun_kind
 from metaphor.tagging.sentences import Sentences, WordClass
 from metaphor.text import loosely
 from metaphor.vectors.pretrained import vocabulary
 
 TRAINED_LANGUAGES = ("en", "de", "es", "ru")
+COMMON_WORDS = 8000  # of each language; the network learns a little about each of them by name
 _FLAGS = (
     *DOMAINS,
     *NOUN_KINDS,
@@ -32,6 +33,10 @@ class Entry(NamedTuple):
     flags: tuple[int, ...]
     image: str  # the word, or the part of it that has a source domain: Liebes|glut
     other_part: str  # of a closed compound
+    senses: tuple[int, ...]  # places in DOMAINS
+    topic: str  # the noun that an adjective stands for
+    shell: bool  # It leaves the topic to its modifier: climate change, a percent of income.
+    empty: bool  # It is never a topic itself.
 
 
 @lru_cache(1 << 18)
@@ -57,12 +62,22 @@ def look_up(lemma: str, word_class: int, lang: str) -> Entry:
         elif first in sources:
             flags += ["listed by its first part", *sources[first]]
             first, head = head, first
+    topic, empty = lexicon(lang, "topics").get(word, ""), noun_kind(word, lang) == "empty"
     flags += [
-        "topic" if word in lexicon(lang, "topics") else None,
+        "topic" if topic else None,
         "unknown" if word not in known.row_of else None,
         "compound" if first else None,
     ]
-    return Entry(row, tuple(_COLUMN[flag] for flag in flags if flag in _COLUMN), head, first)
+    return Entry(
+        row,
+        flags=tuple(_COLUMN[flag] for flag in flags if flag in _COLUMN),
+        image=head,
+        other_part=first,
+        senses=tuple(map(DOMAINS.index, domains_of(word, lang) or domains_of(head, lang))),
+        topic=topic,
+        shell=empty or word in lexicon(lang, "shells"),
+        empty=empty,
+    )
 
 
 class Words:
@@ -81,17 +96,18 @@ class Words:
         self.other_part: Ints = np.array(first + [0] * (len(number) - len(first)), np.int32)
         self.lemmas = [lemma for lemma, _ in number]
         self.entries = [look_up(*word, self.lang) for word in number]
-        self.is_topic = np.array([_COLUMN["topic"] in entry.flags for entry in self.entries])
-
-    def features(self) -> Floats:
-        return describe(self.entries, self.lang)
+        self.is_topic = np.array([bool(entry.topic) for entry in self.entries])
 
 
-def describe(entries: list[Entry], lang: str) -> Floats:
-    """Words x inputs of the network: a vector, flags, and how rare the word is."""
+def describe(entries: list[Entry], lang: str) -> tuple[Floats, Ints]:
+    """The network's inputs: a vector, flags and rarity for each word; and its identity, or 0."""
     known, rows = vocabulary(lang), np.array([entry.row for entry in entries])
     vectors, flags = known.vectors(rows.tolist()), np.zeros((len(rows), len(_FLAGS)), np.float32)
     owners = np.repeat(np.arange(len(rows)), [len(entry.flags) for entry in entries])
     flags[owners, [column for entry in entries for column in entry.flags]] = 1
     rarity = np.log1p(rows % len(known.words)) / np.log(len(known.words))
-    return np.hstack([vectors, flags, rarity[:, None].astype(np.float32)])
+    identity = np.zeros(len(rows), np.int32)
+    if lang in TRAINED_LANGUAGES:
+        common = (rows >= 0) & (rows < COMMON_WORDS) & (flags[:, _COLUMN["unknown"]] == 0)
+        identity[common] = 1 + TRAINED_LANGUAGES.index(lang) * COMMON_WORDS + rows[common]
+    return np.hstack([vectors, flags, rarity[:, None].astype(np.float32)]), identity

@@ -92,7 +92,8 @@ vocabulary = cache(Vocabulary)
 
 
 def _shared_letters(word: str, other: str) -> int:
-    return sum(word[:at] == other[:at] for at in range(1, min(len(word), len(other)) + 1))
+    differing = (at for at, (a, b) in enumerate(zip(word, other, strict=False)) if a != b)
+    return next(differing, min(len(word), len(other)))
 
 
 def word_vectors(lemmas: Sequence[str], lang: str) -> Floats:

@@ -2,6 +2,9 @@ import pytest
 
 import metaphor
 from metaphor.tagging.texts import parse_texts
+from tests.planted import planted
+
+__all__ = ["planted"]
 
 
 @pytest.fixture(scope="session")
