@@ -9,6 +9,8 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
+_DENSE = 8  # Up to so many possible values for each row, to count is quicker than to sort.
+
 
 def spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """The entries of some rows of a compressed sparse matrix, and each one's place in `chosen`."""
@@ -21,7 +23,12 @@ def spans(starts: Ints, chosen: Ints) -> tuple[Ints, Ints]:
 def numbered(first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
     """The distinct pairs of two codes, in order; and each row's place among them."""
     size = int(second.max(initial=0)) + 1
-    keys, place = np.unique(first.astype(np.int64) * size + second, return_inverse=True)
+    pairs = first.astype(np.int64) * size + second
+    if pairs.max(initial=0) < _DENSE * len(pairs):
+        present = np.bincount(pairs) > 0
+        keys, place = np.flatnonzero(present), (np.cumsum(present) - 1)[pairs]
+    else:
+        keys, place = np.unique(pairs, return_inverse=True)
     return keys // size, keys % size, place
 
 

@@ -9,12 +9,13 @@ from metaphor.analysis import statistics
 from metaphor.analysis.design import Design
 from metaphor.analysis.evidence import EVIDENCE
 from metaphor.analysis.expressions import Expressions, Selection
-from metaphor.analysis.ranking import Ranking
+from metaphor.analysis.ranking import is_literal
 from metaphor.analysis.tally import RATES, Mapping, Tally, rates
 from metaphor.analysis.units import Units, groups_of, strata_of, units_of
 from metaphor.errors import MetaphorError
 
 FEWEST_HITS = 10  # A rarer mapping is not tested, which spares the others' power.
+_MOST_TESTED = 1500  # for the same reason, and for speed
 TEST = dict.fromkeys(("low", "high", "p", "q"), pa.float64()) | {"significant": pa.bool_()}
 UNITS = {"units": pa.int64(), "top_unit": pa.string(), "top_share": pa.float64()}
 _FIELDS = (
@@ -87,13 +88,19 @@ def compare_groups(
 
 
 def testable(tally: Tally, selection: Selection, least: int = FEWEST_HITS) -> list[Mapping]:
-    """Those with hits enough. Unless a target was asked for, literal ones are left out."""
+    """Those with hits enough. Unless a target was asked for: the commonest, and no literal ones."""
     mappings = tally.mappings(least=least)
     if selection.target:
         return mappings
-    ranking = Ranking(tally.expressions, tally.hits)
-    literal = {(ranking.source(m), ranking.target(m)) for m in np.flatnonzero(ranking.literal)}
-    return [mapping for mapping in mappings if mapping[:2] not in literal]
+    literal = is_literal(tally.expressions, tally.hits, [mapping[:2] for mapping in mappings])
+    mappings = [mapping for mapping, left in zip(mappings, literal, strict=True) if not left]
+    if least > 1 and len(mappings) > _MOST_TESTED:
+        least = sorted(len(mapping.hits) for mapping in mappings)[-_MOST_TESTED]
+        tally.expressions.note(
+            f"Of {len(mappings):,} mappings, those with {least} hits or more are tested. "
+            "--source or --target takes in rarer ones."
+        )
+    return [mapping for mapping in mappings if len(mapping.hits) >= least]
 
 
 def most_used(mappings: list[Mapping], count: int | None) -> list[Mapping]:

@@ -61,6 +61,6 @@ class Design:
             noun, cell, amount = summed([(np.where(cell < 0, -1, noun), cell, amount)], size)
             stratum = noun * (self.stratum.max(initial=0) + 1) + self.stratum[cell]
             codes = self.unit[cell], self.group[cell], stratum
-            cells = Cells(0.0 * amount, 1.0 * amount, *codes, sparse.csr_array((0, len(cell))))
+            cells = Cells(0.0 * amount, 1.0 * amount, *codes, np.zeros((0, len(cell))))
             self._last = (tally, target, per), np.append(noun * size + cell, 1 << 62), cells
         return self._last[1:]

@@ -32,7 +32,7 @@ def profile(
     tally = pooled(expressions, selection)
     kept = expressions.documents.where(selection.where)
     ranking = Ranking(expressions, tally.hits)
-    score = ranking.variety * ~ranking.literal
+    score = ranking.variety * ~ranking.literal(ranking.count > 0)
     chosen = ranking.by(score, score >= (min_score or 0))[:top]
     rows = ranked_rows(expressions, ranking, chosen, score[chosen])
     for row, mapping in zip(rows, chosen, strict=True):

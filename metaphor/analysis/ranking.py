@@ -4,7 +4,8 @@ A tagger's worst errors are repeated ones, such as a fixed term, and its stray o
 commonest nouns. Counting hits would put both at the top of a list.
 """
 
-from functools import cached_property
+from collections.abc import Container
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,21 @@ _FARTHER = 0.6  # what a hit is worth if its words stand in no relation: its tar
 _CONCRETE = 0.4  # what a concrete target is worth: many of its hits are literal
 _THIN_HITS, _THIN_DOCUMENTS = 10, 5  # Evidence under either is called thin.
 _PRIOR = 3  # hits, added to the expected ones, so that a rare noun is not striking by chance
+
+
+def is_literal(expressions: Expressions, hits: Hits, mappings: list[tuple[str, str]]) -> list[bool]:
+    """Whether each one's target has a noun of its source domain, or names no topic (kind, way)."""
+
+    @cache
+    def literal_sources(target: str) -> Container[str]:
+        nouns = hits.nouns_of(target)
+        if target in expressions.judgement.targets:
+            return ()
+        if noun_kind(nouns[0], expressions.lang) == "empty":
+            return hits.names["source"]
+        return {source for noun in nouns for source in expressions.sources.of(noun)[:1]}
+
+    return [source in literal_sources(target) for source, target in mappings]
 
 
 class _Uses(NamedTuple):
@@ -65,27 +81,17 @@ class Ranking:
     def is_thin(self, rows: Ints) -> bool:
         return len(rows) < _THIN_HITS or len(np.unique(self._document[rows])) < _THIN_DOCUMENTS
 
-    @cached_property
-    def literal(self) -> Mask:
-        """Its target has a noun of the source domain itself, or names no topic (kind, way)."""
-        expressions, names = self._expressions, self.hits.names
-        code = {name: at for at, name in enumerate(names["source"])}
-        literal = np.zeros((len(names["target"]), len(code)), bool)
-        for row in np.unique(self._target).tolist():
-            if (target := names["target"][row]) not in expressions.judgement.targets:
-                nouns = self.hits.nouns_of(target)
-                literal[row] = noun_kind(nouns[0], expressions.lang) == "empty"
-                for noun in nouns:
-                    literal[
-                        row, [code[s] for s in expressions.sources.of(noun)[:1] if s in code]
-                    ] = True
-        return np.asarray(literal[self._target, self._source])
+    def literal(self, among: Mask) -> Mask:
+        literal, chosen = np.zeros(len(self), bool), np.flatnonzero(among).tolist()
+        ends = [(self.source(mapping), self.target(mapping)) for mapping in chosen]
+        literal[chosen] = is_literal(self._expressions, self.hits, ends)
+        return literal
 
     @cached_property
     def sound(self) -> Mask:
         """It is not literal or loose, and rests on more than a fixed phrase or a hit or two."""
-        attested = self._attested(self._once)
-        return attested & ~self.literal & (self._sureness >= _LEAST_SURENESS)
+        attested = self._attested(self._once) & (self._sureness >= _LEAST_SURENESS)
+        return attested & ~self.literal(attested)
 
     @cached_property
     def variety(self) -> Floats:

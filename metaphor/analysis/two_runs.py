@@ -126,7 +126,7 @@ def _joined(a: statistics.Cells, b: statistics.Cells, like: list[int] | None) ->
     else:
         b = b._replace(stratum=np.array(like, np.int64)[b.stratum])
     b = b._replace(unit=b.unit + a.unit.max(initial=0) + 1, group=b.group + 1)
-    doubt = sparse.block_diag([a.doubt, b.doubt], "csr")
+    doubt = sparse.block_diag([sparse.coo_array(side.doubt) for side in (a, b)], "csr")
     return statistics.Cells._make([*map(np.append, a[:-1], b[:-1]), doubt])
 
 

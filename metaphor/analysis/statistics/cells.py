@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from metaphor.arrays import Floats, Ints, Mask
+from metaphor.arrays import Floats, Ints, Mask, numbered
 
 LEVEL = 0.05
 FEW_UNITS = 5  # Fewer say too little about their own spread.
@@ -18,12 +18,11 @@ class Cells(NamedTuple):
     group: Ints
     stratum: Ints
     # Errors x cells: how far each cell's hits move with one standard error of a judged precision.
-    doubt: sparse.csr_array
+    doubt: sparse.csr_array | Floats
 
     def take(self, kept: Mask) -> "Cells":
         rows = np.flatnonzero(kept)
-        doubt = self.doubt[:, rows] if self.doubt.shape[0] else sparse.csr_array((0, len(rows)))
-        return Cells._make([*(values[rows] for values in self[:-1]), doubt])
+        return Cells._make([*(values[rows] for values in self[:-1]), self.doubt[:, rows]])
 
 
 def sums_by(values: Floats, by: Ints) -> Floats:
@@ -39,32 +38,38 @@ def informative(cells: Cells) -> Cells:
 
 def expected_hits(cells: Cells) -> Floats:
     """If the rate differed only between strata."""
-    return (
-        cells.exposure * sums_by(cells.hits, cells.stratum) / sums_by(cells.exposure, cells.stratum)
-    )
+    hits, exposure = (np.bincount(cells.stratum, values) for values in cells[:2])
+    return cells.exposure * (hits / np.maximum(exposure, 1e-300))[cells.stratum]
 
 
 def blocks(cells: Cells) -> tuple[Ints, Ints, Ints]:
     """A block is one unit's text in one group. Each cell's block; each block's unit and group."""
-    groups = cells.group.max() + 1
-    keys, block = np.unique(cells.unit * groups + cells.group, return_inverse=True)
-    return block, keys // groups, keys % groups
+    # Counted from one of the unit's own, groups stay few where each unit is in only one.
+    groups, own = cells.group.max() + 1, np.zeros(cells.unit.max() + 1, np.int64)
+    own[cells.unit] = cells.group
+    shift = cells.group - own[cells.unit]
+    unit, shift, block = numbered(cells.unit, shift + groups * (shift < 0))
+    return block, unit, (own[unit] + shift) % groups
 
 
 def unit_variation(cells: Cells) -> float:
-    """The squared coefficient of variation of the units' own rates, beyond chance."""
     block = blocks(cells)[0]
-    hits, expected = np.bincount(block, cells.hits), np.bincount(block, expected_hits(cells))
-    excess = np.sum(((hits - expected) ** 2 - expected) / (1 + expected))
-    return max(0.0, float(excess) / max(float(np.sum(expected**2 / (1 + expected))), 1e-9))
+    return variation(np.bincount(block, cells.hits), np.bincount(block, expected_hits(cells)))
 
 
-def pooled_variance(cells: Cells, expected: Floats, weights: Floats, variation: float) -> Floats:
-    """Of weighted sums of hits (cells x sums), if every unit varies as much as they all do."""
-    by_block = sparse.csr_array((expected, (blocks(cells)[0], np.arange(len(expected))))) @ weights
-    return np.asarray(expected @ weights**2 + variation * np.sum(by_block**2, axis=0))
+def variation(hits: Floats, expected: Floats) -> float:
+    """The squared coefficient of variation of the blocks' own rates, beyond chance."""
+    weight = 1 / (1 + expected)
+    excess = float(((hits - expected) ** 2 - expected) @ weight)
+    return max(0.0, excess / max(float(expected**2 @ weight), 1e-9))
+
+
+def pooled_variance(cells: Cells, expected: Floats, weights: Floats, spread: float) -> float:
+    """Of a weighted sum of hits, if every unit varies as much as they all do."""
+    by_block = np.bincount(blocks(cells)[0], expected * weights)
+    return float(expected @ weights**2 + spread * by_block @ by_block)
 
 
 def centred_within(values: Floats, weights: Floats, cells: Cells) -> Floats:
-    total = np.maximum(sums_by(weights, cells.stratum), 1e-300)
-    return values - sums_by(values * weights, cells.stratum) / total
+    total = np.maximum(np.bincount(cells.stratum, weights), 1e-300)
+    return values - (np.bincount(cells.stratum, values * weights) / total)[cells.stratum]

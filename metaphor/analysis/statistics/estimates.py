@@ -16,7 +16,7 @@ from metaphor.analysis.statistics.cells import (
     sums_by,
     unit_variation,
 )
-from metaphor.arrays import Floats, Ints
+from metaphor.arrays import Floats, Ints, numbered
 
 _Z = special.ndtri(1 - LEVEL / 2)
 
@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 def _leverage(cells: Cells, side: Ints) -> tuple[Floats, float]:
     """Each cell's unit's share of its side's exposure; and the fewest units that a side has."""
-    block = np.unique(cells.unit * 2 + side, return_inverse=True)[1]
+    block = numbered(cells.unit, side)[2]
     share = sums_by(cells.exposure, block) / sums_by(cells.exposure, side)
     # Units of unequal size count as fewer.
     sizes = np.bincount(side, cells.exposure)[side]
@@ -65,8 +65,7 @@ def rate_ratio(cells: Cells, group: int) -> Estimate:
         spread = _spread(cells, weight * (cells.hits - fitted), side, ratio * chance)
         spread += np.sum((cells.doubt @ weight) ** 2) / (ratio * chance)
     if not (ours and theirs) or _leverage(cells, side)[1] < FEW_UNITS:
-        weights = (inside - share)[:, None]
-        pooled = pooled_variance(cells, expected_hits(cells), weights, unit_variation(cells))[0]
+        pooled = pooled_variance(cells, expected_hits(cells), inside - share, unit_variation(cells))
         spread = max(spread, pooled / chance)
     # The ratios R for which (ours - R theirs)² <= Z² spread R chance.
     middle = ours * theirs + _Z**2 * spread * chance / 2
@@ -92,8 +91,8 @@ def group_rates(cells: Cells, groups: int) -> list[Estimate]:
         spread = _spread(own, own.hits - own.exposure * hits / exposure, side, hits)
         if not hits or _leverage(own, side)[1] < FEW_UNITS:
             expected = own.exposure * max(hits / exposure if hits else usual, 1e-12)
-            pooled = pooled_variance(own, expected, np.ones((len(expected), 1)), variation)
-            spread = max(spread, float(pooled[0] / expected.sum()))
+            pooled = pooled_variance(own, expected, np.ones(len(expected)), variation)
+            spread = max(spread, float(pooled / expected.sum()))
         spread += np.sum(own.doubt.sum(axis=1) ** 2) / max(hits, 1)
         low = special.gammaincinv(hits / spread, LEVEL / 2) if hits else 0.0
         high = special.gammaincinv(hits / spread + 1, 1 - LEVEL / 2)
@@ -134,7 +133,7 @@ def trend(cells: Cells, time: Floats) -> Estimate:
             break
         step = (cells.hits - fitted) @ centred / information
         slope += float(np.clip(step, -1 / reach, 1 / reach))
-        if abs(step) * reach < 1e-6:
+        if abs(step) * reach < 1e-4:
             terms, side = (cells.hits - fitted) * centred, np.zeros_like(cells.unit)
             variance = _spread(cells, terms, side, information) * information
             error = np.sqrt(variance + np.sum((cells.doubt @ centred) ** 2)) / information

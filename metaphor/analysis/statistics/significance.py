@@ -1,6 +1,7 @@
 """P-values for differences and trends, and the control of false discoveries."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -12,54 +13,70 @@ from metaphor.analysis.statistics.cells import (
     centred_within,
     expected_hits,
     informative,
-    unit_variation,
+    variation,
 )
 from metaphor.arrays import Floats, Ints
 
 _FEWEST_HITS = 3  # seen or expected; with fewer, no test could succeed
+_SMALL_TABLE = 200_000  # entries
+
+# From values, their rows and their cells: sums values x covariates by row, and adds the squares.
+_Squares = Callable[[Floats, Ints, Ints | slice], Floats]
 
 
-def _score_tests(
-    cells: Cells, scores: Floats, chance: Floats, squares: Callable[[Floats, Ints, Ints], Floats]
-) -> tuple[Floats, Floats]:
-    """P-values and pooled variances, for covariates that are centred in every stratum.
+class _Null:
+    """Cells with what would be expected of them if nothing differed."""
 
-    `scores` are their sums over the hits, and `chance` the variances of those among independent
-    hits. `squares(values, rows, cells)` sums values x covariates by row, and adds up the squares.
+    def __init__(self, cells: Cells) -> None:
+        self.cells, self.expected = cells, expected_hits(cells)
+        self.residuals = cells.hits - self.expected
+        self.block, self.block_unit, self.block_group = blocks(cells)
 
-    Each test takes the larger of two variances. The units' own residuals guard against one
-    prolific unit; the pooled spread guards against a few units that agree by chance.
-    """
-    expected, every = expected_hits(cells), np.arange(len(cells.hits))
-    own = squares(cells.hits - expected, cells.unit, every)
-    pooled = chance + unit_variation(cells) * squares(expected, blocks(cells)[0], every)
-    doubt = cells.doubt.tocoo()
-    errors = (squares(doubt.data, doubt.row, doubt.col) if doubt.nnz else 0) + 1e-9
-    z = np.abs(scores) / np.sqrt(np.maximum(own, pooled) + errors)
-    return 2 * special.ndtr(-z), pooled + errors
+    def test(self, scores: Floats, chance: Floats, squares: _Squares) -> tuple[Floats, Floats]:
+        """P-values and pooled variances, for covariates that are centred in every stratum.
+
+        `scores` are their sums over the hits, and `chance` the variances of those among
+        independent hits. Each test takes the larger of two variances. The units' own residuals
+        guard against one prolific unit; the pooled spread, against a few that agree by chance.
+        """
+        cells, every, errors = self.cells, slice(None), np.float64(1e-9)
+        own = squares(self.residuals, cells.unit, every)
+        if spread := variation(*(np.bincount(self.block, v) for v in (cells.hits, self.expected))):
+            chance = chance + spread * squares(self.expected, self.block, every)
+        if cells.doubt.shape[0] and (doubt := sparse.coo_array(cells.doubt)).nnz:
+            errors += squares(doubt.data, doubt.row, doubt.col)
+        z = np.abs(scores) / np.sqrt(np.maximum(own, chance) + errors)
+        return 2 * special.ndtr(-z), chance + errors
 
 
-def _group_tests(cells: Cells, groups: int) -> tuple[Floats, Floats]:
+def _group_tests(null: _Null, groups: int) -> tuple[Floats, Floats]:
     """A group's covariate is 1 inside it, less its share of the stratum.
 
     With many groups, cells x groups would be large, so the squares are multiplied out.
     """
-    strata, expected = cells.stratum.max() + 1, expected_hits(cells)
+    cells, strata = null.cells, null.cells.stratum.max() + 1
     share = np.bincount(cells.stratum * groups + cells.group, cells.exposure, strata * groups)
     share = share.reshape(strata, groups)
     share /= np.maximum(share.sum(axis=1, keepdims=True), 1e-9)
 
-    def squares(values: Floats, rows: Ints, at: Ints) -> Floats:
-        size = rows.max() + 1
-        inside = sparse.csr_array((values, (rows, cells.group[at])), (size, groups))
-        by_stratum = sparse.csr_array((values, (rows, cells.stratum[at])), (size, strata))
-        crossed = (by_stratum.T @ by_stratum) @ share - 2 * (by_stratum.T @ inside).toarray()
-        own = np.bincount(inside.indices, inside.data**2, groups)
-        return np.asarray(np.maximum(0, own + np.sum(share * crossed, axis=0)))
+    def squares(values: Floats, rows: Ints, at: Ints | slice) -> Floats:
+        inside = _table(values, rows, cells.group[at], groups)
+        by_stratum = _table(values, rows, cells.stratum[at], strata)
+        crossed = (by_stratum.T @ by_stratum) @ share - 2 * (by_stratum.T @ inside)
+        return np.asarray(
+            np.maximum(0, (inside * inside).sum(axis=0) + (share * crossed).sum(axis=0))
+        )
 
-    scores = np.bincount(cells.group, cells.hits - expected, groups)
-    chance = np.bincount(cells.stratum, expected) @ (share * (1 - share))
-    return _score_tests(cells, scores, chance, squares)
+    chance = np.bincount(cells.stratum, null.expected) @ (share * (1 - share))
+    return null.test(np.bincount(cells.group, null.residuals, groups), chance, squares)
+
+
+def _table(values: Floats, rows: Ints, columns: Ints, width: int) -> Any:
+    """Sums by row and column: an array if it is small, since a sparse one is slow to set up."""
+    height = int(rows.max()) + 1
+    if height * width > _SMALL_TABLE:
+        return sparse.csr_array((values, (rows, columns)), (height, width))
+    return np.bincount(rows * width + columns, values, height * width).reshape(height, width)
 
 
 def _chance_of_drawing(residuals: Floats, count: int, total: float, variance: float) -> float:
@@ -87,15 +104,14 @@ def group_p_values(cells: Cells, groups: int) -> Floats:
     cells = informative(cells)
     if not len(cells.hits):
         return np.ones(groups)
-    expected = expected_hits(cells)
-    seen, due = (np.bincount(cells.group, values, groups) for values in (cells.hits, expected))
-    found, variance = _group_tests(cells, groups)
+    null = _Null(cells)
+    seen, due = (np.bincount(cells.group, values, groups) for values in (cells.hits, null.expected))
+    found, variance = _group_tests(null, groups)
     # The test above cannot show how striking the excess of one small group among many is.
-    block, unit, group = blocks(cells)
-    sizes, excess = np.bincount(group, None, groups), seen - due
-    small = (sizes >= FEW_UNITS) & (sizes * FEW_UNITS <= len(unit)) & (seen >= _FEWEST_HITS)
-    if np.diff(unit).all():  # No unit is in two groups.
-        residuals = np.bincount(block, cells.hits - expected)
+    if np.diff(null.block_unit).all():  # No unit is in two groups.
+        sizes, excess = np.bincount(null.block_group, None, groups), seen - due
+        small = (sizes >= FEW_UNITS) & (sizes * FEW_UNITS <= sizes.sum()) & (seen >= _FEWEST_HITS)
+        residuals = np.bincount(null.block, null.residuals)
         for at in np.flatnonzero(small & (excess > 3 * np.sqrt(variance))).tolist():
             found[at] = 2 * _chance_of_drawing(residuals, sizes[at], excess[at], variance[at])
     return np.where(np.maximum(seen, due) >= _FEWEST_HITS, np.minimum(found, 1), 1)
@@ -108,10 +124,11 @@ def trend_p_value(cells: Cells, time: Floats) -> float:
         return 1.0
     when = centred_within(time[cells.group], cells.exposure, cells)
 
-    def squares(values: Floats, rows: Ints, at: Ints) -> Floats:
+    def squares(values: Floats, rows: Ints, at: Ints | slice) -> Floats:
         return np.asarray(np.sum(np.bincount(rows, values * when[at]) ** 2))
 
-    return float(_score_tests(cells, cells.hits @ when, expected_hits(cells) @ when**2, squares)[0])
+    null = _Null(cells)
+    return float(null.test(cells.hits @ when, null.expected @ when**2, squares)[0])
 
 
 def false_discovery_rates(p: Floats) -> Floats:
