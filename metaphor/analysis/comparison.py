@@ -15,7 +15,7 @@ from metaphor.analysis.units import Units, groups_of, strata_of, units_of
 from metaphor.errors import MetaphorError
 
 FEWEST_HITS = 10  # A rarer mapping is not tested, which spares the others' power.
-_MOST_TESTED = 1500  # for the same reason, and for speed
+_MOST_TESTED = 1000  # for the same reason, and for speed
 TEST = dict.fromkeys(("low", "high", "p", "q"), pa.float64()) | {"significant": pa.bool_()}
 UNITS = {"units": pa.int64(), "top_unit": pa.string(), "top_share": pa.float64()}
 _FIELDS = (

@@ -13,7 +13,7 @@ from metaphor.analysis.mappings import RANKED, ranked_rows
 from metaphor.analysis.ranking import Ranking
 from metaphor.analysis.tally import Tally, rates
 from metaphor.analysis.units import groups_of
-from metaphor.arrays import Mask
+from metaphor.arrays import Ints, Mask
 
 _SHARES = {"share": pa.float64(), "mentions": pa.int64()} | dict.fromkeys(
     ("per_thousand_mentions", "per_million_tokens"), pa.float64()
@@ -78,10 +78,9 @@ def pooled(expressions: Expressions, selection: Selection) -> Tally:
     return Tally(expressions, hits, [name])
 
 
-def _shares(tally: Tally, hits: Any, documents: Mask) -> dict[str, Any]:
+def _shares(tally: Tally, hits: Ints, documents: Mask) -> dict[str, Any]:
     """Of some hits, among those of some documents."""
-    (target,) = tally.hits.names["target"]
-    mentions = tally.mentions(target)[documents].sum()
+    mentions = tally.mentions(tally.hits.names["target"][0])[documents].sum()
     counted, every = tally.counted(hits), tally.counted(np.flatnonzero(documents[tally.document]))
     return {
         "share": round(counted / every, 4) if every else None,

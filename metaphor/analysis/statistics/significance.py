@@ -18,6 +18,7 @@ from metaphor.analysis.statistics.cells import (
 from metaphor.arrays import Floats, Ints
 
 _FEWEST_HITS = 3  # seen or expected; with fewer, no test could succeed
+_STEPS = 1000  # into which the range of the units' residuals is cut
 _SMALL_TABLE = 200_000  # entries
 
 # From values, their rows and their cells: sums values x covariates by row, and adds the squares.
@@ -87,14 +88,18 @@ def _chance_of_drawing(residuals: Floats, count: int, total: float, variance: fl
     """
     share = count / len(residuals)
     total *= min(1.0, np.sqrt(share * (1 - share) * np.sum(residuals**2) / variance))
+    # Most units have nearly the same residual as others, and are taken together.
+    steps = np.rint((residuals - residuals.min()) * _STEPS / np.ptp(residuals)).astype(np.int64)
+    units, sums = np.bincount(steps), np.bincount(steps, residuals)
+    residuals, units = sums[units > 0] / units[units > 0], units[units > 0]
     low, high, odds = 0.0, 50 / float(residuals.max()), special.logit(share)
     for _ in range(25):
         tilt = (low + high) / 2
         drawn = special.expit(odds + tilt * residuals)
-        low, high = (tilt, high) if drawn @ residuals < total else (low, tilt)
-    cumulant = np.sum(np.logaddexp(np.log1p(-share), np.log(share) + tilt * residuals))
+        low, high = (tilt, high) if drawn @ (units * residuals) < total else (low, tilt)
+    cumulant = units @ np.logaddexp(np.log1p(-share), np.log(share) + tilt * residuals)
     root = np.sqrt(max(2 * (tilt * total - cumulant), 1e-9))
-    spread = tilt * np.sqrt((drawn * (1 - drawn)) @ residuals**2)
+    spread = tilt * np.sqrt((units * drawn * (1 - drawn)) @ residuals**2)
     # Half the usual correction: counts come in whole numbers, which thickens the tail.
     return float(special.ndtr(-root - np.log(spread / root) / root / 2))
 
