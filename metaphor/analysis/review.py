@@ -30,7 +30,7 @@ class Review:
     ) -> None:
         self._judgement, self._sources, self._targets = judgement, sources, targets
         self._corpus = corpus
-        anchors = list({each.place for each in (*judgement.hits, *judgement.decisions)})
+        anchors = list({h.place for h in judgement.hits} | {d.place for d in judgement.decisions})
         self._positions = dict(zip(anchors, locate(corpus, anchors), strict=True))
 
     @property
@@ -77,8 +77,8 @@ class Review:
         for predicate, nouns in nouns_of.items():
             rejected |= hits.has("predicate", [predicate]) & hits.has("noun", nouns)
         words_at = defaultdict(list)
-        for place, words in self._judgement.hits:
-            words_at[_place(self._positions[place])].append(words)
+        for sentence, words in self._judgement.hits:
+            words_at[_place(self._positions[sentence])].append(words)
         for at, (place, _) in _words_in(hits, list(words_at)):
             rejected[at] |= any(
                 all(hits.names[column][hits[column][at]] == word for column, word in words.items())

@@ -112,11 +112,12 @@ def factors(
 def logarithmic_ticks(low: float, high: float) -> list[float]:
     """Round values, about evenly apart, and few enough for a narrow figure."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    scales: list[list[float]] = [[0.8, 0.9, 1, 1.1, 1.2] if low > 0.7 and high < 1.4 else []]
+    near = [0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.6, 1.8], [0.6, 0.7, 0.8, 1, 1.2, 1.5, 1.8]
+    scales = [*near] if low > 0.5 and high < 2 else []
     steps = (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
     scales += [[float(f"{step}e{power}") for power in powers for step in each] for each in steps]
     scales += [[10.0**power for power in powers if power % every == 0] for every in range(1, 100)]
-    fitting = ([tick for tick in scale if low <= tick <= high] for scale in scales if scale)
+    fitting = ([tick for tick in scale if low <= tick <= high] for scale in scales)
     return next(ticks for ticks in fitting if len(ticks) <= _MOST_TICKS)
 
 

@@ -20,7 +20,7 @@ from metaphor.report.metadata import Metadata
 from metaphor.report.parts import View
 from metaphor.report.query import Query, parse
 from metaphor.report.reading import Reading
-from metaphor.report.views import desk, view_at
+from metaphor.report.views import desk_items, view_at
 from metaphor.report.views.findings import main_topics
 from metaphor.report.views.text import exported
 from metaphor.store.annotations import read_annotations
@@ -150,7 +150,7 @@ class Workbench:
             raise MetaphorError(
                 "The run was updated. Your decisions are saved; reload the page to go on."
             )
-        return {"items": desk.items(reading, keys, setup)}
+        return {"items": desk_items.items(reading, keys, setup)}
 
     def decide(
         self,

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from metaphor.analysis.evidence import clarity
-from metaphor.analysis.hits import NO_TARGET, Hits
-from metaphor.analysis.lookup import dictionary_form
+from metaphor.analysis.hits import Hits
+from metaphor.analysis.lookup import dictionary_form, near_spellings
 from metaphor.analysis.mappings import strongest
-from metaphor.errors import MetaphorError
 from metaphor.report import figures
 from metaphor.report.lines import place_cells, sentence_cells
 from metaphor.report.parts import (
@@ -57,7 +56,7 @@ def findings(reading: Reading, _: Query) -> View:
         figures=[
             ("metaphorical expressions, or hits", leading(len(hits), Query(), len(hits))),
             ("source domains", link(len(np.unique(hits["source"])), "sources")),
-            *[("coded by hand", leading(coded, Query(status="coded")))] * bool(coded),
+            *[("coded", leading(coded, Query(status="coded")))] * bool(coded),
         ],
     )
 
@@ -202,7 +201,7 @@ def search(reading: Reading, query: Query) -> View:
     expressions, word = reading.expressions, normalise(query.word)
     if word and all(map(expressions.topics.find, filter(None, map(str.strip, word.split(","))))):
         return {"redirect": Query(target=word).route("topic")}
-    forms = word, dictionary_form(word or NO_TARGET + "-", expressions.lang)
+    forms = word, dictionary_form(word or "-", expressions.lang)
     if name := next((form for form in forms if form in expressions.sources.names), None):
         return {"redirect": Query(name).route("source")}
     if lemma := next(filter(reading.has_word, forms), None):
@@ -211,8 +210,6 @@ def search(reading: Reading, query: Query) -> View:
         return {"redirect": Query(document=query.word).route("document")}
     if name := next(filter(None, map(expressions.sources.listing, forms)), None):
         return {"redirect": Query(name).route("source")}
-    try:
-        expressions.topics.nouns(word)
-    except MetaphorError as error:
-        return view(query.word, "", kicker="Not found", lead=str(error))
-    raise AssertionError
+    near = near_spellings(word, sorted(expressions.topics.usual))
+    lead = f"This corpus has no such topic, source domain or metaphorical word.{near}"
+    return view(query.word, "", kicker="Not found", lead=lead)

@@ -7,7 +7,7 @@ import numpy as np
 
 from metaphor.analysis import naming
 from metaphor.analysis.evidence import clearest_first
-from metaphor.analysis.hits import ANY, Hits
+from metaphor.analysis.hits import Hits
 from metaphor.analysis.lookup import spelled
 from metaphor.analysis.mappings import targets_of
 from metaphor.analysis.profile import pooled
@@ -44,9 +44,8 @@ def topic(reading: Reading, query: Query) -> View:
     expressions, words = reading.expressions, spelled(query.target)
     tally = pooled(expressions, query.selection)
     nouns = [noun for members in tally.hits.members.values() for noun in members]
-    own_names, find = expressions.targets.own_names, expressions.topics.find
-    words = [noun for word in words for noun in ([word] if word in own_names else find(word))]
-    query = query.but(target=",".join(words) or ANY)  # in the forms that were counted
+    words = [_as_counted(reading, word) for word in words]
+    query = query.but(target=",".join(words))
     main = sorted(tally.mappings(), key=lambda mapping: (-len(mapping.hits), mapping.source))
     mentions, total, rows = _mentions(reading, query, tally), tally.hits["weight"].sum(), []
     for source, _, hits in main:
@@ -95,6 +94,14 @@ def topic(reading: Reading, query: Query) -> View:
     )
 
 
+def _as_counted(reading: Reading, word: str) -> str:
+    """The dictionary form of a plural, say, if that names the same nouns."""
+    find = reading.expressions.topics.find
+    if word in reading.expressions.targets.own_names:
+        return word
+    return next((noun for noun in find(word) if set(find(noun)) == set(find(word))), word)
+
+
 def _pooling(reading: Reading, query: Query, words: list[str], nouns: list[str]) -> list[Cell]:
     listed = ", ".join([*nouns[:_NOUNS], *["…"] * (len(nouns) > _NOUNS)])
     said = f"Counted together: {listed}. " if len(nouns) > 1 else f"The noun {listed}. "
@@ -105,7 +112,11 @@ def _pooling(reading: Reading, query: Query, words: list[str], nouns: list[str])
     }:
         return [said]
     own = ",".join(words)
-    return [said, link(f"Count only “{own}”", query.but(target=own, only="1").route("topic")), "."]
+    return [
+        said,
+        link(f"Count only “{', '.join(words)}”", query.but(target=own, only="1").route("topic")),
+        ".",
+    ]
 
 
 def source(reading: Reading, query: Query) -> View:

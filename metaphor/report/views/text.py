@@ -82,7 +82,9 @@ def heading(query: Query) -> dict[str, Any]:
     narrowed = [f"“{word}”" for word in (query.word, query.noun) if word]
     narrowed += [*query.where, *[STATUSES[query.status]] * bool(query.status)]
     ends = [query.target.replace(",", ", ").upper(), query.source.upper()]
-    title = " · ".join(filter(None, [" as ".join(filter(None, ends)), *narrowed])) or "All hits"
+    title = " · ".join(
+        [" as ".join(filter(None, ends)) or ("Hits" if narrowed else "All hits"), *narrowed]
+    )
     mapping = (
         source
         and target

@@ -153,6 +153,8 @@ function sectionNode(section, title) {
       content && !section.unsaved && saver("CSV", "text/csv", () => csv([section.columns.map((column) => column.name), ...rows])),
       figure && saver("SVG", "image/svg+xml", () => svg(figure))),
     section.note && element("p", { className: "note" }, shown(section.note)),
-    section.form && formNode(section.form), picture, folded || content,
+    // A filter stands above its rows, and a form that adds a row below them.
+    section.form && !section.form.action && formNode(section.form), picture, folded || content,
+    section.form?.action && formNode(section.form),
     section.actions && box("row", section.actions.map(actionNode)));
 }

@@ -6,7 +6,7 @@ async function ask(path, body) {
     headers: { "Content-Type": "application/json", "X-Run": index.run },
   });
   const answer = await reply.json();
-  if (answer.error) throw Object.assign(new Error(answer.error), { refused: reply.ok });
+  if (answer.error) throw Object.assign(new Error(answer.error), { refused: ![403, 503].includes(reply.status) });
   return answer;
 }
 
