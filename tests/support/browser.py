@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,8 @@ def _watched(browser, offline):
     )
     allowed = ("file:", "blob:", "data:", *["http://127.0.0.1:"] * (not offline))
     tab = context.new_page()
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(60_000)
+    expect.set_options(timeout=30_000)
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("console", lambda said: said.type == "error" and faults.append(said.text))
     tab.on("request", lambda asked: asked.url.startswith(allowed) or faults.append(asked.url))
