@@ -53,7 +53,7 @@ class Annotator:
         if isinstance(dict(self._nlp.pipeline).get("lemmatizer"), Lemmatizer):
             self._lemmatizer = self._nlp.remove_pipe("lemmatizer")[1]
         self._language = language(lang)
-        keep_prefixes(self._nlp.tokenizer, self._language)  # type: ignore[arg-type]
+        keep_prefixes(self._nlp.tokenizer, self._language)
         self._forget()
 
     def annotate(self, documents: list[Document]) -> list[str]:

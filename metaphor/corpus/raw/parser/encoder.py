@@ -17,7 +17,7 @@ _BLOCK = 144  # tiles at once, so that their products stay in the processor's ca
 _TO_PRODUCTS = np.array(
     [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]
 ) / 24  # fmt: skip
-_TWO, _FOUR, _FIVE, _EIGHT = np.float32([2, 4, 5, 8])
+_TWO, _FOUR, _FIVE, _EIGHT = map(np.float32, (2, 4, 5, 8))
 
 
 class Encoder:
@@ -29,7 +29,7 @@ class Encoder:
             width, pieces, _ = (weights := maxout.get_param("W")).shape
             by_neighbour = weights.reshape(width, pieces, 3, width)
             filters = np.einsum("kn,opni->kipo", _TO_PRODUCTS, by_neighbour)
-            arrays = filters.reshape(_PRODUCTS, width, -1), maxout.get_param("b").T
+            arrays = [filters.reshape(_PRODUCTS, width, -1), maxout.get_param("b").T]
             arrays += norm.get_param("G"), norm.get_param("b")
             self._layers.append([np.ascontiguousarray(array, np.float32) for array in arrays])
 
@@ -47,10 +47,10 @@ class Encoder:
         x = np.zeros((count * _TILE, width), np.float32)
         x[rows] = vectors
         y = np.empty_like(x)
-        for filters, *rest in self._layers:
+        for filters, bias, gain, shift in self._layers:
             for first in range(0, count, _BLOCK):
                 mixed = _mix(x, begins, first, min(_BLOCK, count - first))
-                _finish(mixed @ filters, *rest, x, y, first)
+                _finish(mixed @ filters, bias, gain, shift, x, y, first)
             x, y = y, x
         return x[rows]
 

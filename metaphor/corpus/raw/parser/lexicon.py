@@ -37,7 +37,9 @@ class Lexicon:
         from spacy.tokens import Doc
 
         rows, vocab = [self.words[word] for word in words], self._nlp.vocab
-        doc = Doc(vocab, [vocab.strings[row[0]] for row in rows], [bool(row[2]) for row in rows])
+        doc: Any = Doc(
+            vocab, [vocab.strings[row[0]] for row in rows], [bool(row[2]) for row in rows]
+        )
         return doc.from_array(["NORM"], np.array([row[1] for row in rows], np.uint64))
 
     def _learn(self, chunks: list[str]) -> None:

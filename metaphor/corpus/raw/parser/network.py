@@ -10,6 +10,7 @@ from metaphor.corpus.raw.parser.encoder import Encoder
 from metaphor.corpus.raw.parser.lexicon import Lexicon
 from metaphor.corpus.raw.parser.transitions import Transitions
 
+_ROWS = 256
 _CLASSIFIERS = ("tagger", "morphologizer", "trainable_lemmatizer")
 _USUAL = {
     "tok2vec": {
@@ -44,7 +45,6 @@ _OWN_ATTRIBUTES = {"ORTH", "TEXT", "LOWER", "NORM", "IS_SPACE", "TAG", "POS", "M
 
 def is_usual(nlp: Any) -> bool:
     """Whether the pipeline is built as spaCy's own sm, md and lg models are."""
-    from spacy.tokenizer import Tokenizer
     from spacy.util import dict_to_dot
 
     factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
@@ -58,7 +58,7 @@ def is_usual(nlp: Any) -> bool:
     asked = {
         key for pattern in _patterns(nlp.pipeline[-1][1]) for token in pattern for key in token
     }
-    return type(nlp.tokenizer) is Tokenizer and asked <= _OWN_ATTRIBUTES
+    return type(nlp.tokenizer).__module__ == "spacy.tokenizer" and asked <= _OWN_ATTRIBUTES
 
 
 def _patterns(ruler: Any) -> list[list[dict[str, Any]]]:
@@ -77,8 +77,9 @@ class Network:
         self._transitions = Transitions(pipes["parser"])
         self._labels = np.array(list(map(nlp.vocab.strings.add, self._transitions.labels)), "u8")
         self._classifiers = [pipe for factory, pipe in pipes.items() if factory in _CLASSIFIERS]
-        self._outputs = [pipe.model.get_ref("softmax") for pipe in self._classifiers]
-        classes = [output.get_dim("nO") for output in self._outputs]
+        outputs = (pipe.model.get_ref("softmax") for pipe in self._classifiers)
+        self._outputs = [np.vstack([o.get_param("W").T, o.get_param("b")]) for o in outputs]
+        classes = [output.shape[1] for output in self._outputs]
         self._shape = 1 << 22, len(self._labels), 2, *classes  # as the columns of a kind
 
         self._ruler, self._in_phrase = pipes["attribute_ruler"], Matcher(nlp.vocab)
@@ -138,7 +139,8 @@ class Network:
         return doc
 
 
-def _classify(vectors: Floats, output: Any) -> Ints:
-    scores = vectors @ output.get_param("W").T
-    scores += output.get_param("b")
-    return scores.argmax(axis=1)
+def _classify(vectors: Floats, weights: Floats) -> Ints:
+    """The last row of `weights` is the bias. A block's scores stay in the processor's cache."""
+    with_ones = np.column_stack([vectors, np.ones(len(vectors), np.float32)])
+    blocks = np.array_split(with_ones, 1 + len(vectors) // _ROWS)
+    return np.concatenate([(block @ weights).argmax(axis=1) for block in blocks])

@@ -45,7 +45,7 @@ class Transitions:
         narrowed, trees = vectors @ self._narrow[0] + self._narrow[1], []
         for passage in np.split(narrowed, np.cumsum(lengths)[:-1]):
             terms = (passage @ self._lower).reshape(len(passage), _FEATURES, -1)
-            heads, labels = _parse(terms, *self._network, self._kinds, self._arc_labels)
+            heads, labels = _parse(terms, self._kinds, self._arc_labels, *self._network)
             starts = _lower_arcs(heads, labels, self._lifted)
             trees.append((heads - np.arange(len(heads)), labels, starts))
         offsets, labels, starts = map(np.concatenate, zip(*trees, strict=True))
@@ -74,12 +74,12 @@ def _score(
 @kernel
 def _parse(
     terms: Floats,
+    kinds: Ints,
+    arc_labels: Ints,
     absent: Floats,
     lower_bias: Floats,
     upper: Floats,
     upper_bias: Floats,
-    kinds: Ints,
-    arc_labels: Ints,
 ) -> tuple[Ints, Ints]:
     """`terms` holds what each token adds to the hidden layer, as each of the features."""
     size = len(terms)
