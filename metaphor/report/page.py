@@ -16,7 +16,7 @@ _SERVED = ("served", "desk", "desk-nodes")
 
 def _assets(folder: str, names: Iterable[str], suffix: str) -> str:
     return "\n".join(
-        (files(__package__) / f"assets/{folder}/{name}.{suffix}").read_text("utf-8")
+        (files(__package__) / f"assets/{folder}{name}.{suffix}").read_text("utf-8")
         for name in names
     )
 
@@ -37,15 +37,15 @@ def render(reading: Reading, index: dict[str, Any], **packed: Any) -> str:
         "template": figures.TEMPLATE,
         "formulaStarts": FORMULA_STARTS,
     }
-    template = Environment(autoescape=True).from_string(_assets(".", ["page"], "html"))
+    template = Environment(autoescape=True).from_string(_assets("", ["page"], "html"))
     return template.render(
         name=name,
         live=live,
         tabs=tabs(reading),
         index=shared | index,
-        style=_assets("style", ["page", *["desk"] * live], "css"),
+        style=_assets("style/", ["page", *["desk"] * live], "css"),
         script=_assets(
-            "script",
+            "script/",
             ["elements", *(_SERVED if live else ["packed"]), "sections", "navigation"],
             "js",
         ),
