@@ -51,10 +51,10 @@ def coded(collection: str, genre: str | None, work: Path) -> tuple[Hits, np.ndar
 def main(work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     for collection, genre in GENRES.items():
-        hits, grade = coded(collection, genre, work)
+        (hits, grade), lang = coded(collection, genre, work), language_of(collection)
         for coder, accepted in ("any metaphor", grade >= 1), ("clear ones only", grade == 2):
-            after = cross_validated(hits, accepted, language_of(collection))
-            table = gain_table(accepted, hits["score"], after, default_cut())
+            after = cross_validated(hits, accepted, lang)
+            table = gain_table(accepted, hits["score"], after, default_cut(lang))
             print(f"\n{collection} {genre or ''}; the coder accepts {coder}")
             print(pd.DataFrame(table.to_pylist()).round(3).to_string(index=False))
 

@@ -34,7 +34,7 @@ def pieces(text: str, spans: Iterable[Span]) -> list[list[str]]:
 
 
 def beginning(text: str, length: int = _AROUND) -> str:
-    return text if len(text) <= length else text[:length].rpartition(" ")[0] + " …"
+    return text if len(text) <= length else text[:length].rpartition(" ")[0] + "\N{NO-BREAK SPACE}…"
 
 
 def ending(text: str, length: int = _AROUND) -> str:

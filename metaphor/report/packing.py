@@ -5,6 +5,7 @@ import gzip
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ _VIEWS = {"topic": (100, 8), "mapping": (100, 12), "source": (100, 4)}
 _BRIEF = (
     "This report leaves out its rates, groups and periods. The command metaphor explore has them."
 )
+_SEARCHED_TOPICS = 3000
 _LINES = 30_000  # that concordances ask for, in all
 _QUOTAS = (200, 50, 20, 10, 5, 3, 2, 1)  # of one concordance
 _OF_A_FINDING = 100
@@ -121,20 +123,32 @@ def _whole(found: View) -> View:
     return found | {"sections": [*found["sections"], *filter(None, later())]}
 
 
+def _behind(reading: Reading, routes: list[str]) -> Iterator[tuple[str, Ints]]:
+    """One topic's routes come one after another, so that its hits are selected once."""
+    queries = ((parse(route)[1], route) for route in routes)
+    for query, route in sorted(queries, key=lambda each: (each[0].target, each[0].source)):
+        with suppress(MetaphorError):  # A group's name that reads as two conditions gets no link.
+            hits, rows = reading.rows(query)
+            yield route, hits["row"][rows]
+
+
+def _of_rarer_topics(reading: Reading) -> Iterator[tuple[str, Ints]]:
+    """A topic without a page still has its sentences, for the search to find."""
+    hits = reading.hits(Query())
+    counts, order = np.bincount(hits["target"]), np.argsort(hits["target"], kind="stable")
+    rows = np.split(hits["row"][order], np.cumsum(counts))
+    for code in np.argsort(-counts, kind="stable")[:_SEARCHED_TOPICS]:
+        if counts[code] and (name := hits.names["target"][code]):
+            yield Query(target=name).route("sentences"), rows[code]
+
+
 def _shown_rows(
     reading: Reading, routes: list[str], findings: set[str]
 ) -> dict[str, tuple[Ints, int]]:
     """For each concordance: its clearest rows of the reviewed table, and its number of hits."""
-    queries = sorted(
-        ((parse(route)[1], route) for route in routes), key=lambda q: (q[0].target, q[0].source)
-    )
     clear, found = clarity(reading.expressions.reviewed), {}
-    for query, route in queries:
-        try:
-            hits, rows = reading.rows(query)
-        except MetaphorError:  # A group's name that reads as two conditions gets no link.
-            continue
-        count, rows = len(rows), hits["row"][rows]
+    for route, rows in chain(_of_rarer_topics(reading), _behind(reading, routes)):
+        count = len(rows)
         if count > _QUOTAS[0] and len(clear) > _LINES:
             rows = rows[np.argpartition(-clear[rows], _QUOTAS[0])[: _QUOTAS[0]]]
         found[route] = rows[np.argsort(-clear[rows], kind="stable")], count
@@ -186,8 +200,9 @@ def _words(
     expressions, routes = reading.expressions, dict[str, str]()
     topics = {
         parse(route)[1].target: route
+        for kind in ("sentences", "topic")
         for route in views
-        if route.startswith("topic?") and "&" not in route
+        if route.startswith(f"{kind}?target=") and "&" not in route
     }
     routes |= topics | {
         noun: route for name, route in topics.items() for noun in expressions.targets.nouns(name)

@@ -107,3 +107,11 @@ def test_an_update_writes_it_only_when_it_is_out_of_date(study):
 )
 def test_no_spelling_of_a_folder_is_shown(folder):
     assert methods.without_folders(f"read {folder}meta.csv, 1/2") == "read meta.csv, 1/2"
+
+
+def test_the_search_finds_a_topic_that_has_no_page(study, monkeypatch):
+    monkeypatch.setitem(packing._VIEWS, "topic", (0, 0))
+    study.run.report()
+    found = entries(study.folder / "report.html")
+    lines = found[found["words"]["migrant"]]["lines"]
+    assert len(lines) == len(study.run.tag(target="migrant", concept=True)) == 36
