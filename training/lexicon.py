@@ -42,6 +42,8 @@ def ship_lexicon(labelled: Mapping[str, Mapping[str, Counter[str]]]) -> None:
         listed, seen = tables["sources"], labelled.get(lang, {})
         senses = {w: _senses(listed.get(w, []), seen.get(w, Counter())) for w in {*listed, *seen}}
         senses |= {w: domains.split() for w, domains in reviewed["senses"].get(lang, {}).items()}
+        terms = loosely(reviewed["terms"][lang]).split(",")
+        tables["terms"] = {" ".join(term.split()): True for term in terms}
         tables["shells"] = dict.fromkeys(loosely(reviewed["shells"][lang]).split(), True)
         tables["senses"] = {word: domains for word, domains in senses.items() if domains}
     SHIPPED.parent.mkdir(exist_ok=True)

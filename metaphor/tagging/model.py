@@ -14,6 +14,7 @@ from metaphor.arrays import Floats, Ints, Mask
 from metaphor.runtime.onnx import session
 from metaphor.tagging.context import context_of, sentence_bags
 from metaphor.tagging.domains import DOMAINS, domains_of
+from metaphor.tagging.fixed_terms import in_fixed_terms
 from metaphor.tagging.sentences import Sentences, WordClass
 from metaphor.tagging.targets import candidates_of, past_shells
 from metaphor.tagging.weights import WEIGHTS
@@ -77,6 +78,7 @@ class Reading:
         read = self._tagger.read_words(self.words.entries, sentences.lang)
         self._as_context, self._own, self._ceiling, guesses = read
         self._gist = sentence_bags(sentences, self.words) @ self._as_context
+        self._fixed = in_fixed_terms(sentences)
         self._senses = self._possible_domains(guesses.argmax(axis=1))
 
     def may_reach(self, score: float) -> Ints:
@@ -91,7 +93,7 @@ class Reading:
         for some in _steps(len(tokens)):
             scores[some], domains, _ = self._read(tokens[some], slots[some], links[some])
             source[some] = np.where(self._senses[word[some]], domains, -np.inf).argmax(axis=1)
-        scores[:, 0] = np.minimum(scores[:, 0], self._ceiling[word])
+        scores[:, 0] = np.minimum(scores[:, 0], self._ceiling[word] * ~self._fixed[tokens])
         score, mipvu, as_pair = np.round(scores, _DECIMALS).T
         return Judged(score, np.maximum(score, mipvu), as_pair, source)
 
