@@ -17,7 +17,7 @@ from training.labels import read_labels
 from training.parsed import parsed_texts
 from training.texts import LANGUAGES, Span, documents, language_of
 
-_PRECISION = 0.87  # Users are promised .85. The rest is for chance, and for judges who list less.
+_PRECISION = 0.89  # Users are promised .85. The rest is for chance, and for stricter judges.
 
 
 def judged_words(split: str, work: Path) -> pd.DataFrame:
