@@ -73,8 +73,9 @@ def precision(expressions: Expressions) -> Iterator[Measure]:
         weights = np.array([sample["sizes"].get(g, drawn[g]) / drawn[g] for g in groups])
         current = sample["scoring"] == scoring_of(expressions.run, judgement.refit)
         of = described(sample) + " (drawn under other scores)" * (not current)
-        counts = np.array([outcome.share >= 0.5 for _, outcome in coded])
-        yield _share("precision", of, counts, weights)._replace(sample=name)
+        shares = np.array([outcome.share for _, outcome in coded])
+        counts = shares >= 0.5
+        yield _share("precision", of, shares, weights)._replace(sample=name)
         for measure, column in ("source right", "source"), ("target right", "noun"):
             kept = np.array([_kept(outcome.code, column) for _, outcome in coded])
             if counts.any():

@@ -34,8 +34,9 @@ def _figure(result: pd.DataFrame, rows: list[dict[str, Any]]) -> figures.Figure:
         values, low, high = ([row[name] for row in top] for name in (key, "low", "high"))
         return figures.factors(labels, values, low, high, unit=key)
     if {"source", "target", "marked"} <= columns:
-        counts = result.value_counts(["source", "target"])[:_LINKS]
-        return figures.flow([(source, target, int(n)) for (source, target), n in counts.items()])
+        ends = result.value_counts(["source", "target"])[:_LINKS]
+        if len(ends) > 1:  # One mapping is shown by its words.
+            return figures.flow([(s, t or "no target", int(n)) for (s, t), n in ends.items()])
     if {"rank", "score"} <= columns:
         labels = [row.get("name") or row["label"].upper() for row in top]
         return figures.bars(labels, [row["score"] for row in top], "score")
