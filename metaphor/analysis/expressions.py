@@ -142,7 +142,7 @@ class Expressions:
         """How many of some rows to give. The asker is told if that is not all."""
         if top is None or top >= count:
             return count
-        self.note(f"These are the first {top:,} of {count:,} {noun}s.")
+        self.note(f"These are the first {top:,} of {count:,} {noun}s; --top gives more.")
         return top
 
     def _fitting(self, hits: Hits, selection: Selection) -> tuple[Hits, Mask]:

@@ -2,6 +2,7 @@ import pytest
 
 import metaphor
 from metaphor import MetaphorError
+from tests.planted import DOMAIN_OF
 from tests.support.corpora import sentence, write
 from tests.support.tagged import small_run
 
@@ -11,6 +12,7 @@ def says(number, _):
     yield "migrant dobj cure" if number % 2 else "migrant dobj discuss"  # Blue alone
     yield from ["immigrant genitive wave"] * (number < 10)
     yield from ["migrant dobj sow"] * (number == 0)
+    yield from (f"{noun} dobj lift" for noun in DOMAIN_OF if number == 0)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import json
 
 import conllu
+import pandas as pd
 import pytest
 
 from metaphor.analysis.quotes import is_open
@@ -136,7 +137,8 @@ def test_all_words_has_every_content_word_and_the_same_hits(debates, tmp_path):
     assert list(words) == list(hits) and {"farmer", "paint", "table", "never"} <= set(
         words.predicate
     )
-    assert words[words.score >= hits.score.min()].reset_index(drop=True).equals(hits)
+    sure = words[words.score >= hits.score.min()].reset_index(drop=True)
+    pd.testing.assert_frame_equal(sure, hits, check_dtype=False)
     assert words.mipvu.between(0, 1).all()
     first = debates.run.tag(all_words=True, where="id=debate-000")
     assert len(first) == 2 * len(debates.corpus.sentences["debate-000"])

@@ -14,7 +14,7 @@ import pytest
 import metaphor
 from metaphor.store import paths
 from metaphor.store.tidying import tidy
-from tests.planted import Corpus, generate
+from tests.planted import DOMAIN_OF, Corpus, generate
 
 REJECTED = 117  # a sentence, in the run's judgement.toml
 
@@ -120,7 +120,7 @@ def test_a_folder_of_the_first_release_opens_and_can_be_frozen_and_updated(in_pr
     counts = released.table("counts").set_index(["noun", "relation", "predicate"])["count"]
     assert counts.to_dict() == corpus.counts
     assert list(released.table("sentences").text) == sum(corpus.sentences.values(), [])  # noqa: RUF017
-    assert "hatred" in released.targets("fire").nouns.sum()
+    assert DOMAIN_OF[released.targets("fire").label[0]] == "hatred"
     assert len(released.examples("fire", "hatred", method="hgfc"))
     released.freeze("then")
     file = generate(12, 150).write(tmp_path / "input")
