@@ -53,8 +53,8 @@ def compare_groups(
     named = bool(selection.source and selection.target)
     mappings = tally.mappings() if named else most_used(testable(tally, selection), commonest)
     p = np.ones((len(mappings), len(values)))
-    for row, mapping in zip(p, mappings, strict=True):
-        row[:] = statistics.group_p_values(design.cells(tally, mapping, per), len(values))
+    for at, mapping in enumerate(mappings):
+        p[at] = statistics.group_p_values(design.cells(tally, mapping, per), len(values))
     q = statistics.false_discovery_rates(p)
     detail = f"The unit is the {units.field}: {len(np.unique(design.unit)):,} of them"
     expressions.note(tested(len(mappings), f"in {len(values):,} groups, per {per}. {detail}"))

@@ -129,7 +129,7 @@ def _varied(ends: list[tuple[str, str]], scores: Floats) -> tuple[Ints, Floats]:
     source, theme = (
         np.unique([end[side] for end in ends], return_inverse=True)[1] for side in (0, 1)
     )
-    left, order, final = scores.copy(), [], []
+    left, order, final = scores.copy(), list[int](), list[float]()
     while len(order) < _LISTED and left.any():
         order.append(best := int(left.argmax()))
         final.append(left[best])

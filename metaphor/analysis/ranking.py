@@ -165,7 +165,7 @@ class Ranking:
             for end in ("source", "target")
         )
         mentions = expressions.mentions.shares(names, expressions.targets.name_of)
-        share = np.sqrt(mentions * of_target / max(1, of_target.sum()))
+        share = np.sqrt(mentions * of_target / max(1, int(of_target.sum())))
         return np.asarray(share[self._target] * of_source[self._source])
 
     @cached_property

@@ -1,7 +1,7 @@
 """Hits and mentions by mapping and document."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 import pyarrow as pa
@@ -18,10 +18,10 @@ PER = ("mention", "token")
 RATES = dict.fromkeys(("per_million_tokens", "per_thousand_mentions"), pa.float64())
 
 
-def rates(hits: float, mentions: float, tokens: float) -> dict[str, float | None]:
+def rates(hits: float, mentions: SupportsFloat, tokens: SupportsFloat) -> dict[str, float | None]:
     return {
-        "per_million_tokens": float(1e6 * hits / tokens) if tokens else None,
-        "per_thousand_mentions": float(1e3 * hits / mentions) if mentions else None,
+        "per_million_tokens": 1e6 * hits / float(tokens) if tokens else None,
+        "per_thousand_mentions": 1e3 * hits / float(mentions) if mentions else None,
     }
 
 

@@ -65,8 +65,8 @@ def tag(
     ] = TagFormat.table,
 ) -> None:
     """Every metaphorical expression, in the corpus or in new text."""
-    options = selection(source, target, where, concept, min_score) | {"all_words": all_words}
-    options |= {"metadata": metadata, "encoding": encoding}
+    options = selection(source, target, where, concept, min_score)
+    options |= {"all_words": all_words, "metadata": metadata, "encoding": encoding}
     if form is TagFormat.conllu:
         for text in opened(run).conllu(inputs or [], top=top, **options):
             sys.stdout.buffer.write(text.encode())
@@ -100,8 +100,8 @@ def compare(
     form: FormatOption = Format.table,
 ) -> None:
     """Which mappings one group uses more than the others, or one run more than another."""
-    options = {"by": by, "unit": unit, "within": within, "per": per, "dictionary": dictionary}
-    asked = options | selection(source, target, where, concept, min_score)
+    asked = selection(source, target, where, concept, min_score)
+    asked |= {"by": by, "unit": unit, "within": within, "per": per, "dictionary": dictionary}
     table = opened(run).compare(other, all=every, top=_most(top, form), **asked)
     if output.export([table], form):
         return

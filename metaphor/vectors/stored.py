@@ -14,7 +14,7 @@ def centred(vectors: Floats) -> Floats:
     """Unit vectors without what all words share. Rows of zeros stay so."""
     vectors = unit(vectors)
     known = vectors.any(axis=1, keepdims=True)
-    return unit(known * (vectors - vectors.sum(axis=0) / np.float32(max(1, known.sum()))))
+    return unit(known * (vectors - vectors.sum(axis=0) / max(1, int(known.sum()))))
 
 
 def column_of(vectors: Floats) -> pa.Array:

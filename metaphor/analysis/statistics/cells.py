@@ -47,8 +47,8 @@ def blocks(cells: Cells) -> tuple[Ints, Ints, Ints]:
     # Counted from one of the unit's own, groups stay few where each unit is in only one.
     groups, own = cells.group.max() + 1, np.zeros(cells.unit.max() + 1, np.int64)
     own[cells.unit] = cells.group
-    shift = cells.group - own[cells.unit]
-    unit, shift, block = numbered(cells.unit, shift + groups * (shift < 0))
+    apart = cells.group - own[cells.unit]
+    unit, shift, block = numbered(cells.unit, apart + groups * (apart < 0))
     return block, unit, (own[unit] + shift) % groups
 
 

@@ -66,7 +66,7 @@ def rate_ratio(cells: Cells, group: int) -> Estimate:
         spread += np.sum((cells.doubt @ weight) ** 2) / (ratio * chance)
     if not (ours and theirs) or _leverage(cells, side)[1] < FEW_UNITS:
         pooled = pooled_variance(cells, expected_hits(cells), inside - share, unit_variation(cells))
-        spread = max(spread, pooled / chance)
+        spread = max(spread, float(pooled / chance))
     # The ratios R for which (ours - R theirs)² <= Z² spread R chance.
     middle = ours * theirs + _Z**2 * spread * chance / 2
     far = middle + np.sqrt(middle**2 - (ours * theirs) ** 2)
@@ -93,7 +93,7 @@ def group_rates(cells: Cells, groups: int) -> list[Estimate]:
             expected = own.exposure * max(hits / exposure if hits else usual, 1e-12)
             pooled = pooled_variance(own, expected, np.ones(len(expected)), variation)
             spread = max(spread, float(pooled / expected.sum()))
-        spread += np.sum(own.doubt.sum(axis=1) ** 2) / max(hits, 1)
+        spread += float(np.sum(own.doubt.sum(axis=1) ** 2)) / max(hits, 1)
         low = special.gammaincinv(hits / spread, LEVEL / 2) if hits else 0.0
         high = special.gammaincinv(hits / spread + 1, 1 - LEVEL / 2)
         found.append(Estimate(hits / exposure, low * spread / exposure, high * spread / exposure))

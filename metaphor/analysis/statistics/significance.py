@@ -40,7 +40,7 @@ class _Null:
         independent hits. Each test takes the larger of two variances. The units' own residuals
         guard against one prolific unit; the pooled spread, against a few that agree by chance.
         """
-        cells, every, errors = self.cells, slice(None), np.float64(1e-9)
+        cells, every, errors = self.cells, slice(None), np.full(np.shape(scores), 1e-9)
         own = squares(self.residuals, cells.unit, every)
         if spread := variation(*(np.bincount(self.block, v) for v in (cells.hits, self.expected))):
             chance = chance + spread * squares(self.expected, self.block, every)
@@ -56,8 +56,8 @@ def _group_tests(null: _Null, groups: int) -> tuple[Floats, Floats]:
     With many groups, cells x groups would be large, so the squares are multiplied out.
     """
     cells, strata = null.cells, null.cells.stratum.max() + 1
-    share = np.bincount(cells.stratum * groups + cells.group, cells.exposure, strata * groups)
-    share = share.reshape(strata, groups)
+    sums = np.bincount(cells.stratum * groups + cells.group, cells.exposure, strata * groups)
+    share = sums.reshape(strata, groups)
     share /= np.maximum(share.sum(axis=1, keepdims=True), 1e-9)
 
     def squares(values: Floats, rows: Ints, at: Ints | slice) -> Floats:
