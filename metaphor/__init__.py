@@ -6,6 +6,9 @@ Names load on first use, so that a question about a finished run never waits for
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# Before any wheel that would load the system's C++ library, which conda's packages find too old.
+import numpy  # noqa: F401
+
 if TYPE_CHECKING:
     from metaphor.api.jobs import demo, extract, inspect, open, parse, restore, run, status
     from metaphor.api.results import Run

@@ -23,7 +23,7 @@ def fit_random_intercepts(design: Floats, answers: Floats, people: Ints) -> Mixe
     """None if the fit does not converge."""
     try:
         import gpboost
-    except ImportError:
+    except ModuleNotFoundError:
         raise MetaphorError(
             "The paper's model needs GPBoost. In the project's folder, run: pip install '.[study]'"
         ) from None

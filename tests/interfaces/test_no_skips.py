@@ -14,8 +14,12 @@ from tests.support.corpora import write
     ],
 )
 def test_ci_fails_when_a_test_is_skipped(name, code, passes, tmp_path):
-    write(tmp_path / f"test_{name}.py", f"import pytest\n{code}\n")
-    write(tmp_path / f"test_beside_{name}.py", "def test(): pass\n")
-    line = [str(tmp_path), "-p", "tests.support.no_skips", "--import-mode=importlib"]
-    assert pytest.main(line) == 0
-    assert (pytest.main([*line, "--no-skips"]) == 0) == passes
+    def succeeds(*options):
+        run = f"{name}_{len(options)}"  # A module that was imported once would not skip again.
+        write(tmp_path / run / f"test_{run}.py", f"import pytest\n{code}\n")
+        write(tmp_path / run / f"test_beside_{run}.py", "def test(): pass\n")
+        plugin = "-p", "tests.support.no_skips", "--import-mode=importlib"
+        return pytest.main([str(tmp_path / run), *plugin, *options]) == 0
+
+    assert succeeds()
+    assert succeeds("--no-skips") == passes
