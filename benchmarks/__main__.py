@@ -11,6 +11,7 @@ SPEED = {
     "factorize": speed.factorize,
     "factorize-dense": speed.factorize_dense,
     "run": speed.run,
+    "run-against-extract": speed.run_against_extract,
     "parse": raw_text.parse,
     "agreement": raw_text.agreement,
     "small-run": raw_text.small_run,

@@ -9,7 +9,7 @@ import numpy as np
 
 import metaphor
 from benchmarks import baselines
-from benchmarks.workbench import Usage, Workbench, apart, beside, ratio, timed, used
+from benchmarks.workbench import Usage, Workbench, apart, beside, command, ratio, timed, used
 from metaphor.runtime.spark import Spark
 from metaphor.similarity.kernel import similarity_graph
 
@@ -56,6 +56,13 @@ def factorize(bench: Workbench) -> Iterator[str]:
 def factorize_dense(bench: Workbench) -> Iterator[str]:
     graph = similarity_graph(bench.verb_counts, 0, 20, 2).toarray()
     yield _factorize("factorize, dense kernel", graph, *timed(baselines.factorize, graph, 800))
+
+
+def run_against_extract(bench: Workbench) -> Iterator[str]:
+    whole = bench.whole_run
+    alone = command("extract", bench.corpus, "--lang", "en", "--out", bench.scratch / "counts")
+    stages = {name: stage["seconds"] for name, stage in bench.run.manifest["stages"].items()}
+    yield f"run: {whole}; extract: {alone}; {whole.seconds / alone.seconds:.1f}x as long. {stages}"
 
 
 def run(bench: Workbench) -> Iterator[str]:
