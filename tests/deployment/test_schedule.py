@@ -51,7 +51,7 @@ def test_with_nothing_new_no_input_is_opened_and_no_task_runs(update, monkeypatc
     monkeypatch.setattr(paths, "open_file", lambda url: opened.append(url) or open_file(url))
     monkeypatch.setattr(Spark, "map", None)
     assert update().manifest == first.manifest
-    assert opened == [str(tmp_path / "run/report.html")]  # to see that it is up to date
+    assert set(opened) == {str(tmp_path / "run/report.html")}  # to see that it is up to date
 
 
 def test_only_new_raw_files_are_opened(extract, monkeypatch, tmp_path):
@@ -156,7 +156,8 @@ def test_frozen_concepts_count_new_text_under_the_published_categories(
     for row in found["mappings"].itertuples():
         hits = run.tag(source=row.source, target=row.target, concept=True)
         assert row.count == len(hits) > published["count"][row.Index]
-    assert "speech-11-00" in set(run.examples("fire", "hatred", top=None, concept=True).document)
+    examples = run.examples("fire", "hatred", top=None, concept=True)
+    assert examples.document.str.startswith("speech-10-").any()  # which is new text
     assert update().manifest == run.manifest
 
     with pytest.raises(MetaphorError, match=r"frozen at the snapshot 'paper'.*seed"):

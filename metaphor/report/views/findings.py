@@ -62,9 +62,13 @@ def findings(reading: Reading, _: Query) -> View:
 
 
 def _strongest(reading: Reading) -> Section | None:
-    rows = strongest(reading.expressions).to_pylist()
+    listed = strongest(reading.expressions).to_pylist()
+    rows = [row for row in listed if row["count"]]
+    gone = [row["name"] for row in listed if not row["count"]]  # A frozen list keeps them.
+    without = f" These of the frozen list have no hit now: {', '.join(gone)}." * bool(gone)
     if not rows:
         note = "None has words and documents enough to be listed. Open a topic to read its hits."
+        note += without
         return remark("The strongest metaphors", note)
     hits = reading.hits(Query())
     hits = hits.take(hits.has("target", {row["target"] for row in rows}))
@@ -81,7 +85,7 @@ def _strongest(reading: Reading) -> Section | None:
     )
     note = (
         "Ranked by the variety of their words and documents. A program found them: open one and "
-        "read its sentences."
+        f"read its sentences.{without}"
     )
     return section("The strongest metaphors", heads, cards, "cards", note=note, first=20)
 
