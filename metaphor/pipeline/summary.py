@@ -126,6 +126,9 @@ def _written(run: StoredRun) -> Iterator[tuple[str, str]]:
     if tagged := run.counters("expressions"):
         model = f"model {tagged['model']}, score {tagged['cut']} or more"
         yield "Tagged", f"{_many(tagged['expressions'], 'expression')} ({model})"
+        if tagged.get("untrained"):
+            lang = run.settings["lang"]
+            yield "Note", f"the tagger was not trained on '{lang}': it misses much, and errs more"
     if levels := run.counters("concepts").get("concepts_by_level"):
         graph = run.counters("similarity")
         sizes = [*levels[:9], "...", levels[-1]] if len(levels) > 12 else levels

@@ -37,6 +37,7 @@ from metaphor.tagging.sentences import read_sentences
 from metaphor.tagging.stored_text import stored_sentences
 from metaphor.tagging.topics import Topics
 from metaphor.tagging.weights import model_hash
+from metaphor.tagging.words import TRAINED_LANGUAGES
 
 _VERSION = 1
 _TABLES = ("expressions", "topic_mentions")
@@ -164,6 +165,7 @@ def _store(stage: Stage, run: StoredRun, parts: Iterable[tuple[Part, Tagged]]) -
     if waiting:
         flush()
     stage.counters = {"model": model_hash(), "cut": cut, "stored": stored, "expressions": counting}
+    stage.counters["untrained"] = run.settings["lang"] not in TRAINED_LANGUAGES
 
 
 def _placed(part: Part, table: pa.Table) -> pa.Table:

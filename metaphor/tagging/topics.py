@@ -12,6 +12,15 @@ from metaphor.tagging.sentences import Sentences, WordClass
 from metaphor.tagging.targets import can_be_target
 from metaphor.tagging.words import Words
 
+_LONGEST_CLIMB = 20  # Some formats allow circles of heads, so a climb must end by itself.
+
+
+def _climbed(tokens: Ints, head: Ints, passed: Mask) -> Ints:
+    """From each token up to the first that is not to be passed."""
+    for _ in range(_LONGEST_CLIMB):
+        tokens = np.where(passed[tokens] & (head[tokens] >= 0), head[tokens], tokens)
+    return tokens
+
 
 @dataclass
 class Topics:
@@ -47,9 +56,7 @@ class Topics:
         """A name takes in the names beside it that hang on it: United States."""
         inner = np.flatnonzero((sentences.word_class == WordClass.NAME) & ~self.is_name)
         first, last = np.arange(len(self.noun)), np.arange(len(self.noun))
-        top = sentences.head[inner]
-        while len(climbing := np.flatnonzero(~self.is_name[top])):
-            top[climbing] = sentences.head[top[climbing]]
+        top = _climbed(inner, sentences.head, ~self.is_name)
         np.minimum.at(first, top, inner)
         np.maximum.at(last, top, inner)
         heads, spelling = np.unique(top), np.array(sentences.lemmas, object)[sentences.lemma]
@@ -63,9 +70,7 @@ class Topics:
         join_terms(analysed, terms)
         swallowed = (tag != 0) & (analysed.tag == 0)
         tokens = np.flatnonzero(swallowed | (analysed.lemma != lemma))
-        top = tokens.copy()
-        while len(climbing := np.flatnonzero(swallowed[top] & (head[top] >= 0))):
-            top[climbing] = head[top[climbing]]
+        top = _climbed(tokens, head, swallowed)
         spelling = list(analysed.lemmas.numbers)
         self.noun[tokens] = self.lemmas.add(spelling[number] for number in analysed.lemma[top])
         self.start[tokens], self.end[tokens] = analysed.batch.start[top], analysed.batch.end[top]

@@ -77,3 +77,10 @@ def test_the_words_that_are_skipped_could_not_have_been_stored():
     every, read = reading.sentences.content_words, reading.may_reach(STORED)
     assert len(read) < 0.7 * len(every)
     assert set(every[reading.judge(every).score >= np.float32(STORED)]) <= set(read)
+
+
+def test_a_language_that_the_tagger_was_not_trained_on_is_pointed_out(tagged, corpus, capfd):
+    tagged(corpus)
+    assert "not trained" not in capfd.readouterr().err
+    tagged(corpus, lang="pl", settings={"extract.foreign": "keep"})
+    assert "not trained on 'pl'" in capfd.readouterr().err

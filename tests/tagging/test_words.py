@@ -4,9 +4,11 @@ import pytest
 from metaphor.corpus.languages import language
 from metaphor.tagging.domains import DOMAINS, domains_of, lexicon, phrase
 from metaphor.tagging.model import load_tagger
-from metaphor.tagging.pairs import score_pairs
+from metaphor.tagging.pairs import as_sentences, score_pairs
+from metaphor.tagging.sentences import WordClass
+from metaphor.tagging.topics import Topics
 from metaphor.tagging.weights import WEIGHTS
-from metaphor.tagging.words import TRAINED_LANGUAGES
+from metaphor.tagging.words import TRAINED_LANGUAGES, Words
 from metaphor.vectors import pretrained
 from metaphor.vectors.pretrained import vocabulary, word_vectors
 
@@ -76,3 +78,10 @@ def test_a_pair_scores_higher_with_a_noun_that_makes_it_figurative():
 def test_the_weights_are_small():
     files = [*WEIGHTS.iterdir(), pretrained.files("metaphor.vectors") / "pretrained.npz"]
     assert sum(len(file.read_bytes()) for file in files if file.is_file()) < 30e6
+
+
+def test_two_names_that_head_each_other_do_not_stop_the_tagger():
+    sentences, _ = as_sentences(["compound"], ["korea"], ["north"], "en")
+    sentences.word_class[:], sentences.head[:] = WordClass.NAME, [1, 0]
+    topics = Topics.of(sentences, Words(sentences))
+    assert topics.noun.all()
