@@ -164,14 +164,19 @@ def test_decisions_wait_in_the_tab_while_the_server_is_away(served_page, study, 
     page = served_page
     visit(page, serve(study.folder, coder="Anna"), "code?source=water")
     page.locator(".passage").wait_for()
-    page.route("**/decide", lambda request: request.abort())
+    # In the page, since the browser's own blocking can begin a request too late.
+    page.evaluate("""() => {
+        const real = fetch;
+        window.away = true;
+        window.fetch = (path, options) => away && path === "decide"
+            ? Promise.reject(new TypeError("Failed to fetch")) : real(path, options);
+    }""")
     page.keyboard.type("rr")
     expect(page.locator("#warning")).to_contain_text("This tab keeps your decisions")
     assert study.run.decisions().empty
-    page.unroute("**/decide")
+    page.evaluate("away = false")
     saved(page)
     assert len(study.run.tag(source="water")) == 34
-    page.faults[:] = [fault for fault in page.faults if "ERR_FAILED" not in str(fault)]
 
 
 def test_corpus_text_stays_text(served_page, serve, tmp_path):
